@@ -1,0 +1,1 @@
+"""Every choice among actions or regions: the Bayes rule, risks and thresholds."""

@@ -1,0 +1,52 @@
+"""Tables of categories, encoded so that equal rows get equal integers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from reprolib.inputs.arrays import Integers
+
+Table = pd.DataFrame | ArrayLike
+
+_KEY_LIMIT = 2**62
+
+
+def as_table(X: Table) -> pd.DataFrame:
+    """`X` as a DataFrame with at least one row. A flat sequence is one column."""
+    if isinstance(X, list | tuple) and len({np.shape(row) for row in X}) > 1:
+        raise ValueError("X must be a table: its rows differ in length")
+    try:
+        table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)  # type: ignore[arg-type]
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"X must be a table of rows and columns: {error}") from None
+    if len(table) == 0:
+        raise ValueError("X has no rows")
+    return table
+
+
+def _column_codes(column: "pd.Series[Any]") -> tuple[Integers, int]:
+    """Integers from 0 that tell the column's values apart, and a bound above them."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "bi":
+        values = np.ascontiguousarray(column.to_numpy(), dtype=np.intp)
+        low, high = int(values.min()), int(values.max())
+        if high - low < len(values):
+            return (values - low if low else values), high - low + 1
+    codes, distinct = pd.factorize(column)
+    return codes + 1, len(distinct) + 1  # missing, coded -1, is a value of its own
+
+
+def row_keys(X: Table) -> Integers:
+    """An integer from 0 to n for each row, equal exactly when the rows are equal."""
+    table = as_table(X)
+    keys, bound = np.zeros(len(table), dtype=np.intp), 1
+    for _, column in table.items():
+        codes, size = _column_codes(column)
+        if bound * size > _KEY_LIMIT:
+            keys, distinct = pd.factorize(keys)
+            bound = len(distinct)
+        keys *= size
+        keys += codes
+        bound *= size
+    return keys if bound <= len(table) else pd.factorize(keys)[0]
