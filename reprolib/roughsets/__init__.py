@@ -1,0 +1,1 @@
+"""Rough sets on equivalence classes and on neighbourhoods, and sequential decisions."""

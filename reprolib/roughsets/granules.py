@@ -1,0 +1,67 @@
+"""Supervised and unsupervised neighbourhood granules (Wang, Yang and Yang, Definitions 2 and 4).
+
+The similarity of two objects is G = exp(-d^2 / sigma), d their Euclidean distance. The granule of
+x holds the objects of its own class with G >= gamma_intra and those of other classes with
+G >= gamma_inter. Equal thresholds give the unsupervised granule, which reads no label.
+"""
+
+import math
+
+from numpy.typing import ArrayLike
+
+from reprolib.inputs.arrays import Integers, as_points, check_fraction, check_positive
+from reprolib.inputs.labels import encode_labels
+from reprolib.roughsets.neighbours import Progress, count_neighbours
+
+RADIUS_TOLERANCE = 1e-9
+
+
+def _squared_radius(gamma: float, sigma: float, name: str) -> float:
+    check_fraction(gamma, name)
+    return -float(sigma) * math.log(gamma) * (1 + RADIUS_TOLERANCE) if gamma else math.inf
+
+
+def granule_counts(
+    X: ArrayLike,
+    y: ArrayLike,
+    gamma_intra: float,
+    gamma_inter: float | None = None,
+    sigma: float = 0.8,
+    *,
+    progress: Progress | None = None,
+) -> Integers:
+    """How many objects of each class lie in each object's granule (eqs 1 and 9).
+
+    The test is d^2 <= -sigma ln(gamma) (1 + 1e-9), so a pair exactly on the radius is inside,
+    and an object is always its own neighbour. No n x n matrix is built.
+
+    Parameters
+    ----------
+    X : shape (n, d)
+        Used as given; see `min_max_scale`.
+    y : shape (n,)
+        Labels of any type.
+    gamma_intra, gamma_inter : float, from 0 to 1
+        The least similarity within a class and between classes. Without `gamma_inter` the
+        granule is unsupervised.
+    sigma : float, greater than 0
+        The kernel's width.
+    progress : callable, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    ndarray, shape (n, classes)
+        Columns follow the sorted classes.
+
+    Examples
+    --------
+    >>> granule_counts([[0.0], [0.1], [0.4]], ["A", "B", "B"], 0.7, 0.9).tolist()
+    [[1, 1], [1, 2], [0, 2]]
+    """
+    check_positive(sigma, "sigma")
+    intra = _squared_radius(gamma_intra, sigma, "gamma_intra")
+    inter = intra if gamma_inter is None else _squared_radius(gamma_inter, sigma, "gamma_inter")
+    points = as_points(X)
+    codes, _ = encode_labels(y, len(points))
+    return count_neighbours(points, codes, intra, inter, progress)

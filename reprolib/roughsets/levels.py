@@ -1,0 +1,129 @@
+"""The levels of a sequential decision: what each one reads, and how sure it must be."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Integral
+from typing import Self
+
+from numpy.typing import ArrayLike
+
+from reprolib.decisions.bayes import TIE_TOLERANCE
+from reprolib.decisions.thresholds import Thresholds
+from reprolib.inputs.arrays import check_fraction
+from reprolib.inputs.names import check_name
+
+
+@dataclass(frozen=True)
+class Level:
+    """One level of granularity.
+
+    Parameters
+    ----------
+    attributes : int or list
+        A count (the first so many columns), or a list of positions or DataFrame column names.
+        An integer in the list is always a position.
+    gamma_intra, gamma_inter : float
+        As for `granule_counts`. Without `gamma_inter` the level is unsupervised.
+    alpha, beta, defers
+        As for `Thresholds`; Pawlak's by default.
+
+    Examples
+    --------
+    >>> Level(attributes=10, gamma_intra=0.65, gamma_inter=0.75, alpha=0.9, beta=0.1).thresholds
+    Thresholds(alpha=0.9, beta=0.1, defers=True)
+    """
+
+    attributes: int | Sequence[Hashable]
+    gamma_intra: float
+    gamma_inter: float | None = None
+    alpha: float = 1.0
+    beta: float = 0.0
+    defers: bool = True
+
+    def __post_init__(self) -> None:
+        given: object = self.attributes
+        if isinstance(given, Iterable) and not isinstance(given, str):
+            object.__setattr__(self, "attributes", tuple(given))
+        elif not isinstance(given, Integral) or int(given) < 0:
+            raise ValueError(f"attributes must be a count or a list of columns; found {given!r}")
+        if not self.attributes:
+            raise ValueError("attributes must name at least one column")
+        check_fraction(self.gamma_intra, "gamma_intra")
+        if self.gamma_inter is not None:
+            check_fraction(self.gamma_inter, "gamma_inter")
+        _ = self.thresholds
+
+    @classmethod
+    def from_loss(
+        cls,
+        attributes: int | Sequence[Hashable],
+        gamma_intra: float,
+        gamma_inter: float | None = None,
+        *,
+        loss: ArrayLike,
+    ) -> Self:
+        """A level with the thresholds that `Thresholds.from_loss` derives (eq. 8).
+
+        >>> Level.from_loss(2, 0.6, loss=[[0, 4], [1, 1], [4, 0]]).alpha
+        0.75
+        """
+        rule = Thresholds.from_loss(loss)
+        return cls(attributes, gamma_intra, gamma_inter, rule.alpha, rule.beta, rule.defers)
+
+    @property
+    def thresholds(self) -> Thresholds:
+        """The level's decision rule."""
+        return Thresholds(self.alpha, self.beta, self.defers)
+
+    def columns(self, names: Sequence[Hashable]) -> list[int]:
+        """The positions that this level reads in a table whose columns are `names`."""
+        if not isinstance(self.attributes, Sequence):
+            if self.attributes > len(names):
+                raise ValueError(
+                    f"a level asks for {self.attributes} attributes, but X has {len(names)}"
+                )
+            return list(range(self.attributes))
+        positions = [_position(column, names) for column in self.attributes]
+        if len(set(positions)) < len(positions):
+            raise ValueError(f"a level names an attribute twice: {list(self.attributes)}")
+        return positions
+
+
+def _position(column: Hashable, names: Sequence[Hashable]) -> int:
+    if isinstance(column, Integral) and not isinstance(column, bool):
+        if not 0 <= int(column) < len(names):
+            raise ValueError(f"attribute {column} is out of range: X has {len(names)} columns")
+        return int(column)
+    if not isinstance(column, str):
+        raise ValueError(f"an attribute must be a position or a column name; found {column!r}")
+    check_name(column, names, "attribute")
+    if names.count(column) > 1:
+        raise ValueError(f"X has several columns named {column!r}; give a position")
+    return names.index(column)
+
+
+def check_levels(levels: Sequence[Level]) -> None:
+    """Insist on eq. 17: from level to level alpha never rises and beta never falls."""
+    if not levels or not all(isinstance(level, Level) for level in levels):
+        raise ValueError("levels must be a list of one or more Level")
+    for number, (earlier, later) in enumerate(pairwise(levels), 2):
+        if max(later.alpha - earlier.alpha, earlier.beta - later.beta) > TIE_TOLERANCE:
+            raise ValueError(
+                f"thresholds out of order at level {number}: alpha must not rise nor beta fall, "
+                f"but ({later.alpha}, {later.beta}) follows ({earlier.alpha}, {earlier.beta})"
+            )
+
+
+def level_sizes(attributes: int, levels: int = 5) -> list[int]:
+    """How many attributes each level reads: from 2 in equal steps, and all at the last level.
+
+    A table too narrow for that gets one more attribute a level, and so fewer levels.
+
+    >>> level_sizes(34), level_sizes(13), level_sizes(4)
+    ([2, 10, 18, 26, 34], [2, 4, 6, 8, 13], [2, 3, 4])
+    """
+    if attributes < 1 or levels < 1:
+        raise ValueError(f"attributes and levels must be at least 1; found {attributes}, {levels}")
+    step = max(1, (attributes - 2) // max(1, levels - 1))
+    return [*range(2, attributes, step)[: levels - 1], attributes]

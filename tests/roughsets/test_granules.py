@@ -1,0 +1,79 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from slow_granules import slow_counts
+
+import reprolib as rl
+from reprolib.roughsets import neighbours
+
+SHAPES = {
+    "grid": lambda X: X,
+    "offset": lambda X: X + 1e8,
+    "two distant clusters": lambda X: X + 1e4 * (np.arange(len(X)) % 2)[:, None],
+    "an outlier": lambda X: np.vstack([X[1:], np.full(X.shape[1], 1e120)]),
+    "tiny": lambda X: X * 1e-170,
+    "almost ties": lambda X: X + np.random.default_rng(1).normal(0, 1e-9, X.shape),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_counts_equal_the_definition_with_many_pairs_on_the_radius(shape, monkeypatch):
+    monkeypatch.setattr(neighbours, "TILE", 16)
+    random = np.random.default_rng(0)
+    gammas = [0, 1, *np.exp(-np.array([0.01, 0.02, 0.05, 0.09]) / 0.8)]
+    for _ in range(60):
+        n = random.integers(1, 90)
+        X = SHAPES[shape](random.integers(0, 4, (n, random.integers(1, 7))) / 10)
+        y = random.integers(0, random.choice([1, 2, 5, 40]), n)
+        intra, inter = random.choice(gammas, 2)
+        np.testing.assert_array_equal(
+            rl.granule_counts(X, y, intra, inter), slow_counts(X, y, intra, inter)
+        )
+
+
+@pytest.mark.parametrize(("n", "d", "gamma"), [(1300, 3, 0.9), (1100, 2, 0.01), (200, 300, 1e-27)])
+def test_counts_equal_the_definition_at_full_tile_size(n, d, gamma):
+    random = np.random.default_rng(0)
+    X, y = random.random((n, d)), random.choice(["b", "a", "c"], n, p=[0.9, 0.05, 0.05])
+    np.testing.assert_array_equal(rl.granule_counts(X, y, gamma), slow_counts(X, y, gamma))
+
+
+def test_memory_stays_far_below_one_bit_a_pair():
+    n = 20_000
+    X = np.random.default_rng(0).random((n, 2))
+    rl.granule_counts(X[:9], X[:9, 0] > 0.5, 0.6)  # imports are not counted
+    tracemalloc.start()
+    rl.granule_counts(X, X[:, 0] > 0.5, 0.6, 0.7)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < n * n / 8 / 2
+
+
+def test_property_4_fails_unless_an_object_counts_only_in_its_own_class():
+    X, y, rule = [[0], [0.1], [0.4], [0.4], [0.4]], list("ABBBB"), rl.Thresholds(0.8, 0.2)
+    counts = [rl.granule_counts(X, y, 0.7, inter) for inter in (None, 0.9)]
+    assert [rl.approximation_quality(c, rule) for c in counts] == [1.0, 0.8]
+    assert [rl.approximation_quality(c, rule, y) for c in counts] == [0.8, 0.8]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"X": [[0], [np.nan]]}, r"NaN or infinity; found NaN at position \[1, 0\]"),
+        ({"X": [[0], [np.inf]]}, "NaN or infinity"),
+        ({"X": [[0], [1e200]]}, "must lie within"),
+        ({"X": pd.DataFrame({"a": ["x", "y"]})}, "array of numbers"),
+        ({"X": [0, 1]}, "2 dimension"),
+        ({"y": ["a", None]}, "missing label"),
+        ({"y": ["a", np.nan]}, "missing label"),
+        ({"y": ["a"]}, "1 values for 2 rows"),
+        ({"sigma": 0}, "sigma must be a finite number greater than 0"),
+        ({"sigma": np.nan}, "sigma"),
+        ({"gamma_inter": 1.1}, "gamma_inter must be a number from 0 to 1"),
+    ],
+)
+def test_bad_input_names_its_cause(changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        rl.granule_counts(**{"X": [[0], [1]], "y": ["a", "b"], "gamma_intra": 0.5} | changes)

@@ -1,0 +1,99 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from slow_granules import slow_counts
+
+import reprolib as rl
+
+
+@pytest.mark.parametrize(
+    ("gap", "level", "row"),
+    [  # from an independent script
+        (0, 2, [313, 0.3576, 0.7891, 12.4150, 0.5897, 0.1880, 0.2222]),
+        (0, 5, [15, 0.5022, 0.4667, 2.3655, 0.6610, 0.0228, 0.3162]),
+        (0.1, 2, [313, 0.3364, 0.8498, 6.7496, 0.6125, 0.1339, 0.2536]),
+        (0.1, 5, [5, 0.5200, 0.8000, 0.4490, 0.6524, 0.0028, 0.3447]),
+    ],
+)
+def test_ionosphere_to_four_decimals(gap, level, row):
+    X, y = rl.load_dataset("ionosphere")
+    levels = [
+        rl.Level(size, 0.6 + i / 20, 0.6 + i / 20 + gap, 0.95 - i / 20, 0.05 + i / 20)
+        for i, size in enumerate(rl.level_sizes(34))
+    ]
+    summary = rl.sequential_three_way(rl.min_max_scale(X), y, levels, concept="good").summary
+    assert list(summary) == ["objects", "granularity", "quality", "entropy", "pos", "bnd", "neg"]
+    assert summary.loc[level].round(4).tolist() == row
+
+
+def slow_run(X, y, plan, concept, carry):
+    region, seen, rows, active = {}, {}, [], list(range(len(X)))
+    for number, (size, intra, inter, alpha, beta) in enumerate(plan, 1):
+        classes = sorted(set(y[active]))
+        granules = slow_counts(X[active, :size], y[active], intra, inter).tolist()
+        certain = entropy = 0
+        for i, granule in zip(active, granules, strict=True):
+            shares = {k: Fraction(n, sum(granule)) for k, n in zip(classes, granule, strict=True)}
+            judged = shares.values() if concept is None else [shares.get(concept, 0)]
+            in_pos, in_bnd = any(p >= alpha for p in judged), any(beta < p < alpha for p in judged)
+            region[i], seen[i] = "POS" if in_pos else "BND" if in_bnd else "NEG", number
+            certain += any(p >= alpha for p in shares.values())
+            entropy -= granule[classes.index(y[i])] * math.log2(shares[y[i]])
+        n = len(active)
+        totals = [list(region.values()).count(name) / len(X) for name in ("POS", "BND", "NEG")]
+        rows.append([n, np.sum(granules) / n**2, certain / n, entropy / n, *totals])
+        active = [i for i in active if region[i] in carry]
+        if not active:
+            break
+    return list(region.values()), list(seen.values()), rows
+
+
+@pytest.mark.parametrize("concept", [None, 0])
+@pytest.mark.parametrize("carry", rl.CARRY_CHOICES, ids="+".join)
+def test_every_choice_of_table_1_equals_a_slow_run(carry, concept):
+    random, third = np.random.default_rng(0), Fraction(1, 3)
+    plan = [
+        (1, 0.9, 0.95, 4 * third / 2, third),
+        (2, 0.92, None, 0.625, 0.375),
+        (4, 0.99, 0.9, 0.5, 0.375),
+    ]
+    levels = [rl.Level(*row[:3], *map(float, row[3:])) for row in plan]
+    for _ in range(15):
+        X, y = random.integers(0, 6, (30, 4)) / 5, random.permutation(np.arange(30) % 3)
+        regions, seen, rows = slow_run(X, y, plan, concept, carry)
+        run = rl.sequential_three_way(X, y, levels, concept=concept, carry=carry)
+        assert (run.region.tolist(), run.level.tolist()) == (regions, seen)
+        np.testing.assert_allclose(run.summary, rows, atol=1e-12)
+
+
+def test_attributes_may_be_names_or_positions_and_progress_reaches_one():
+    X, shares = pd.DataFrame({"noise": [0, 0, 0], "signal": [0, 5, 5]}), []
+    for attributes in (["signal"], np.array([1])):
+        level = rl.Level(attributes, 0.5)
+        run = rl.sequential_three_way(X, list("abb"), [level], concept="b", progress=shares.append)
+        assert run.region.tolist() == ["NEG", "POS", "POS"]
+    assert shares[-1] == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"levels": []}, "one or more Level"),
+        ({"levels": [rl.Level(3, 0.5)]}, "asks for 3 attributes, but X has 2"),
+        ({"levels": [rl.Level(["wieght"], 0.5)]}, "did you mean 'weight'"),
+        ({"levels": [rl.Level([0, "age"], 0.5)]}, "twice"),
+        ({"levels": [rl.Level(1, 0.5, alpha=0.8), rl.Level(2, 0.5)]}, "out of order at level 2"),
+        ({"levels": [rl.Level(1, 0.5, beta=0.2), rl.Level(2, 0.5)]}, "out of order at level 2"),
+        ({"concept": "god"}, "did you mean 'good'"),
+        ({"carry": ["bnd"]}, "did you mean 'BND'"),
+        ({"carry": []}, "at least one"),
+        ({"sigma": -1}, "sigma"),
+    ],
+)
+def test_bad_input_names_its_cause(changes, cause):
+    X = pd.DataFrame({"age": [1, 2], "weight": [3, 4]})
+    with pytest.raises(ValueError, match=cause):
+        rl.sequential_three_way(X, ["good", "bad"], **{"levels": [rl.Level(1, 0.5)]} | changes)
