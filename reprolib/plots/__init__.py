@@ -1,0 +1,7 @@
+"""Results in, Matplotlib figures out. No function here computes a result or touches pyplot."""
+
+from reprolib.plots.curves import curves, least_curve
+from reprolib.plots.granules import granules
+from reprolib.plots.panels import line_panels, region_panels
+
+__all__ = ["curves", "granules", "least_curve", "line_panels", "region_panels"]

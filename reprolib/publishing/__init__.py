@@ -1,0 +1,1 @@
+"""From notebook to verified site. Nothing here knows a chapter by name."""

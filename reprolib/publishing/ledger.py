@@ -1,0 +1,167 @@
+"""The ledger: what a source claims, and the verdict that a run passes on each claim."""
+
+import math
+import tomllib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from reprolib.inputs.names import check_name
+
+Verdict = Literal[
+    "reproduced",
+    "differs",
+    "supported",
+    "unsupported",
+    "refuted",
+    "uncheckable",
+    "external",
+    "not-applicable",
+]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+class Entry(BaseModel):
+    """One table of a ``.claims.toml`` file. The manual's page on the ledger explains the fields."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    where: str
+    claim: str
+    printed: str | None = None
+    data: Literal["original", "regenerated", "substitute"]
+    assumptions: str = ""
+    depends_on: list[str] = Field(default_factory=list)
+    expect: Verdict
+    note: str = ""
+    benchmark: str | None = None
+
+
+def read_entries(path: Path, parameters: Collection[str]) -> dict[str, Entry]:
+    """The entries of a ledger file, by id."""
+    entries, place = {}, path.name
+    try:
+        for key, fields in tomllib.loads(path.read_text(encoding="utf-8-sig")).items():
+            place = f"{path.name}, [{key}]"
+            entries[key] = entry = Entry.model_validate(fields)
+            for name in entry.depends_on:
+                check_name(name, parameters, "parameter in depends_on")
+            if entry.expect == "uncheckable" and not entry.note:
+                raise ValueError("an uncheckable entry needs a note that says what is missing")
+    except ValidationError as error:
+        fault = error.errors()[-1]
+        raise ValueError(f"{place}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+    return entries
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's terms: lists for arrays, None for NaN, and text for what JSON lacks."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value if isinstance(value, bool | int | float | str | None) else str(value)
+
+
+def matches(printed: str, computed: Any) -> bool:
+    """Whether `computed` agrees with `printed` to the digits printed.
+
+    A list is printed with commas between its items, and nothing for a blank.
+
+    >>> matches("1.091", 12 / 11), matches("1.092", 12 / 11), matches("x1, 50%,", ["x1", 0.5, None])
+    (True, False, True)
+    """
+    printed = printed.strip()
+    if isinstance(computed, list):
+        items = printed.split(",") if printed else []
+        return len(items) == len(computed) and all(map(matches, items, computed))
+    if not isinstance(computed, int | float):
+        return printed == (computed or "")
+    try:
+        number = Decimal(printed.removesuffix("%")).scaleb(-2 * printed.endswith("%"))
+    except InvalidOperation:
+        return False
+    digit = number.as_tuple().exponent
+    # A value half-way between two printable ones may have been rounded either way.
+    return isinstance(digit, int) and abs(Decimal(str(computed)) - number) <= Decimal(5).scaleb(
+        digit - 1
+    )
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim beside what the run computed. `verdict` is None while the claim has no value."""
+
+    id: str
+    entry: Entry
+    computed: Any
+    verdict: Verdict | None
+
+
+class Ledger:
+    """Takes the computed side of each claim from a notebook, and shows the verdict there."""
+
+    def __init__(
+        self,
+        entries: Mapping[str, Entry],
+        changed: Collection[str],
+        show: Callable[[Finding], None],
+    ) -> None:
+        self._show = show
+        self.findings = {
+            key: Finding(key, entry, None, "not-applicable" if moved else None)
+            for key, entry in entries.items()
+            for moved in [any(name in changed for name in entry.depends_on)]
+        }
+
+    def record(self, key: str, computed: Any = None) -> None:
+        """Set a number, a text or a list of them beside the printed value.
+
+        An entry without a printed value is ``uncheckable``; one with a benchmark is ``external``.
+        """
+        entry, value = self._entry(key), plain(computed)
+        verdict: Verdict | None
+        if entry.benchmark:
+            verdict = "external"
+        elif entry.printed is None:
+            verdict = "uncheckable"
+        elif value is None:
+            verdict = None
+        else:
+            verdict = "reproduced" if matches(entry.printed, value) else "differs"
+        self._settle(key, value, verdict)
+
+    def judge(self, key: str, holds: object, evidence: str) -> None:
+        """Say whether a trend or property holds in our experiment, and on what evidence."""
+        self._settle(key, evidence, "supported" if _truth(holds, key) else "unsupported")
+
+    def challenge(self, key: str, counterexample: object, evidence: str) -> None:
+        """Say whether a search for a counterexample to a general statement found one."""
+        self._settle(key, evidence, "refuted" if _truth(counterexample, key) else "supported")
+
+    def _entry(self, key: str) -> Entry:
+        check_name(key, self.findings, "claim")
+        return self.findings[key].entry
+
+    def _settle(self, key: str, computed: Any, verdict: Verdict | None) -> None:
+        entry = self._entry(key)
+        if self.findings[key].verdict == "not-applicable":
+            verdict = "not-applicable"
+        self.findings[key] = Finding(key, entry, computed, verdict)
+        self._show(self.findings[key])
+
+
+def _truth(value: object, key: str) -> bool:
+    """Refuse a list or a NaN, which would pass for True."""
+    truth = plain(value)
+    if not isinstance(truth, bool):
+        raise TypeError(f"claim {key} needs True or False; found {value!r}")
+    return truth

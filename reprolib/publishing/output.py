@@ -1,0 +1,135 @@
+"""Writing into a user's folder without losing anything.
+
+Output is made elsewhere and moved in only when it is whole. A manifest in the folder lists what we
+wrote, and no other file is ever replaced or deleted. A lock keeps two writers apart.
+"""
+
+import json
+import shutil
+import signal
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+
+from reprolib.files import sha256
+
+_STAGING = ".reprolib-staging-"
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Write a file in one step: a reader finds the old text or the new, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=_STAGING, dir=path.parent) as scratch:
+        draft = Path(scratch) / path.name
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.replace(path)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C and termination until the block has ended."""
+    held: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _: held.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A folder that receives one `kind` of output, such as a run or the site."""
+
+    folder: Path
+    kind: str
+
+    @property
+    def _manifest(self) -> Path:
+        return self.folder / f".reprolib-{self.kind}.json"
+
+    def _written(self) -> dict[str, str]:
+        """The checksum of each file that we wrote, by its path within the folder."""
+        try:
+            listed = dict(json.loads(self._manifest.read_bytes()))
+        except FileNotFoundError:
+            return {}
+        except (ValueError, TypeError):
+            raise ValueError(f"{self._manifest} is damaged; choose another --out") from None
+        root = self.folder.resolve()
+        return {n: listed[n] for n in listed if (root / n).parent.resolve().is_relative_to(root)}
+
+    def check(self, names: Iterable[str]) -> None:
+        """Refuse if anything that we did not write is in the way of these files."""
+        for path in (self.folder, *self.folder.parents):
+            if path.exists() and not path.is_dir():
+                raise ValueError(f"{path} is a file, not a folder; choose another --out")
+        # Look at the files first: another writer lists its files before it moves them in.
+        present = [name for name in names if _occupied(self.folder, name)]
+        written = self._written()
+        for name in present:
+            if name not in written or not (self.folder / name).is_file():
+                raise ValueError(
+                    f"{self.folder / name} would replace something that reprolib did not write; "
+                    "move that, or choose another --out"
+                )
+
+    def read_intact(self, name: str) -> bytes | None:
+        """A file that we wrote, if it is still as we wrote it."""
+        path = self.folder / name
+        if not path.is_file():
+            return None
+        with FileLock(self.folder / ".reprolib.lock"):
+            return path.read_bytes() if self._written().get(name) == sha256(path) else None
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """An empty folder, whose files replace our earlier ones if the block ends well."""
+        with TemporaryDirectory(prefix="reprolib-") as scratch:
+            yield Path(scratch)
+            self._receive(Path(scratch))
+
+    def _receive(self, source: Path) -> None:
+        files = [path for path in sorted(source.rglob("*")) if path.is_file()]
+        new = {path.relative_to(source).as_posix(): sha256(path) for path in files}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (
+            FileLock(self.folder / ".reprolib.lock"),
+            TemporaryDirectory(prefix=_STAGING, dir=self.folder) as scratch,
+        ):
+            self.check(new)
+            old = self._written()
+            # Copy to the same disk first: what follows is only renaming, and needs no space.
+            ready = shutil.copytree(source, Path(scratch) / "ready")
+            with _uninterrupted():
+                replace_file(self._manifest, json.dumps(old | new, indent=0))
+                for name in new:
+                    (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (ready / name).replace(self.folder / name)
+                for name in old.keys() - new.keys():
+                    self._remove(name, old[name])
+                replace_file(self._manifest, json.dumps(new, indent=0))
+
+    def _remove(self, name: str, checksum: str) -> None:
+        """Remove an outdated file, unless it has been edited, and any folder left empty."""
+        path = self.folder / name
+        if path.is_file() and sha256(path) == checksum:
+            path.unlink()
+            with suppress(OSError):
+                for parent in Path(name).parents[:-1]:
+                    (self.folder / parent).rmdir()
+
+
+def _occupied(folder: Path, name: str) -> bool:
+    """Whether `name` exists, or one of the folders on the way to it is a file."""
+    on_the_way = (folder / parent for parent in Path(name).parents)
+    return (folder / name).exists() or any(path.is_file() for path in on_the_way)

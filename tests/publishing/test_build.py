@@ -1,0 +1,63 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from files import contents, edit
+
+from reprolib.publishing import reuse
+from reprolib.publishing.chapters import Chapter
+
+
+def test_a_site_links_its_claims_reuses_runs_and_survives_failed_builds(toy_book, reprolib):
+    site = Path("site")
+    code, out, err = reprolib("build", "--out", site)
+    assert code == 0, err
+    assert "unchanged" not in out
+    front, chapter = (site / "index.html").read_text(), (site / "notebooks/dice.html").read_text()
+    assert 'href="notebooks/dice.html#dice-mean"' in front
+    assert 'id="dice-mean"' in chapter
+    scripts = re.findall(r'<script[^>]* src="([^"?]*)', chapter)
+    assert any("mathjax" in script for script in scripts)
+    assert all((site / "notebooks" / script).is_file() for script in scripts)
+
+    (site / "CNAME").write_text("mine")
+    before = contents(site)
+    edit(toy_book / "book/index.md", "# Toy", "# Toy\n\n[broken](absent.md)")
+    code, out, err = reprolib("build", "--out", site)
+    assert "unchanged since the last build" in out
+    assert (code, "absent" in err) == (1, True)
+
+    edit(toy_book / "notebooks/dice.ipynb", "exec(extra)", "1 / 0")
+    code, _, err = reprolib("build", "--out", site)
+    assert (code, "ZeroDivisionError" in err) == (1, True)
+    assert contents(site) == before
+
+
+def test_an_unverified_chapter_is_not_published(toy_book, reprolib):
+    edit(toy_book / "notebooks/dice.claims.toml", "3.5", "3.6")
+    assert reprolib("build", "--out", "site")[0] == 1
+    assert not Path("site").exists()
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        "library/decisions/bayes.py",
+        "notebooks/dice.ipynb",
+        "notebooks/dice.claims.toml",
+        "notebooks/dice.snapshot.json",
+        "data/voting.csv",
+        "packages/other-1.dist-info/METADATA",
+    ],
+)
+def test_any_change_prevents_reuse(toy_book, monkeypatch, changed):
+    monkeypatch.setattr(reuse, "PACKAGE", shutil.copytree(reuse.PACKAGE, toy_book / "library"))
+    (toy_book / "packages/other-1.dist-info").mkdir(parents=True)
+    (toy_book / "packages/other-1.dist-info/METADATA").write_text("Name: other\nVersion: 1")
+    monkeypatch.syspath_prepend(toy_book / "packages")
+    before = reuse.fingerprint(Chapter("dice"))
+    assert reuse.fingerprint(Chapter("dice")) == before
+    with (toy_book / changed).open("a") as file:
+        file.write("0")
+    assert reuse.fingerprint(Chapter("dice")) != before
