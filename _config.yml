@@ -1,0 +1,28 @@
+# `reprolib build` stages book/ as the root, adds the executed notebooks, and reads this file there.
+title: Decisions under Uncertainty
+author: the reprolib authors
+copyright: "2027"
+exclude_patterns: [generated]
+
+execute:
+  execute_notebooks: "off"  # papermill has run them; Jupyter Book's cache would miss library changes
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+bibtex_bibfiles: [references.bib]
+
+sphinx:
+  extra_extensions: [reprolib.publishing.offline]
+  recursive_update: true
+  config:
+    html_show_search_summary: false  # summaries are fetched, which a page opened from disk cannot do
+    html_theme_options:
+      navbar_persistent: []  # the sidebar has a search box already
+      use_download_button: false
+    html_context: {default_mode: auto}
+    html_copy_source: false
+    myst_heading_anchors: 3
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    nb_render_markdown_format: myst

@@ -1,0 +1,16 @@
+# A chapter is `notebooks/NAME`. Any other file is a page in book/.
+format: jb-book
+root: index
+parts:
+  - caption: Chapters
+    chapters:
+      - file: notebooks/bayes_decision
+      - file: notebooks/rough_sets
+      - file: notebooks/sequential_three_way
+  - caption: Manual
+    chapters:
+      - file: rerun
+      - file: library
+      - file: ledger
+      - file: measurements
+      - file: sources
