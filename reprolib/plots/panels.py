@@ -9,12 +9,24 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from reprolib.plots.style import REGION_COLOURS, canvas, legend_above, line
 
 
-def line_panels(panels: Mapping[str, pd.DataFrame], ylabel: str) -> Figure:
-    """In a panel for each table, its columns against its index. Blank cells are left out."""
+def line_panels(
+    panels: Mapping[str, pd.DataFrame],
+    ylabel: str,
+    margins: Mapping[str, pd.DataFrame] | None = None,
+) -> Figure:
+    """In a panel for each table, its columns against its index. Blank cells are left out.
+
+    `margins`, shaped like `panels`, holds the half-widths of bands to draw around the lines.
+    """
     with canvas(len(panels), height=2.5 if len(panels) > 2 else 3.1) as (figure, grid):
         for axes, (title, table) in zip(grid, panels.items(), strict=True):
             for number, (name, values) in enumerate(table.items()):
-                axes.plot(table.index, values, label=str(name), **line(number, marker=True))
+                look = line(number, marker=True)
+                axes.plot(table.index, values, label=str(name), **look)
+                if margins:
+                    half = margins[title][name]
+                    low, high = values - half, values + half
+                    axes.fill_between(table.index, low, high, color=look["color"], alpha=0.18, lw=0)
             axes.set(title=title, xlabel=table.index.name, ylabel=ylabel, xticks=table.index)
         legend_above(figure, grid[0])
     return figure

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from reprolib.decisions.bayes import TIE_TOLERANCE
 from reprolib.decisions.thresholds import Thresholds
 from reprolib.inputs.arrays import check_fraction
-from reprolib.inputs.names import check_name
+from reprolib.inputs.names import column_position
 
 
 @dataclass(frozen=True)
@@ -84,23 +84,10 @@ class Level:
                     f"a level asks for {self.attributes} attributes, but X has {len(names)}"
                 )
             return list(range(self.attributes))
-        positions = [_position(column, names) for column in self.attributes]
+        positions = [column_position(column, names) for column in self.attributes]
         if len(set(positions)) < len(positions):
             raise ValueError(f"a level names an attribute twice: {list(self.attributes)}")
         return positions
-
-
-def _position(column: Hashable, names: Sequence[Hashable]) -> int:
-    if isinstance(column, Integral) and not isinstance(column, bool):
-        if not 0 <= int(column) < len(names):
-            raise ValueError(f"attribute {column} is out of range: X has {len(names)} columns")
-        return int(column)
-    if not isinstance(column, str):
-        raise ValueError(f"an attribute must be a position or a column name; found {column!r}")
-    check_name(column, names, "attribute")
-    if names.count(column) > 1:
-        raise ValueError(f"X has several columns named {column!r}; give a position")
-    return names.index(column)
 
 
 def check_levels(levels: Sequence[Level]) -> None:

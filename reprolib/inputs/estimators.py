@@ -1,0 +1,48 @@
+"""The boundary of every scikit-learn estimator: the table and the labels, checked once."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from reprolib.inputs.arrays import Integers
+from reprolib.inputs.labels import encode_labels
+from reprolib.inputs.tables import Table
+
+
+def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:
+    """`X` as a DataFrame. Fitting notes its columns on `estimator`; later calls must match them."""
+    if not fitting:
+        check_is_fitted(estimator)
+    if isinstance(X, pd.DataFrame):
+        table = X
+        if table.empty:
+            raise ValueError(f"X needs at least one row and one column; its shape is {table.shape}")
+    else:
+        # NumPy would turn the list ["a", 1.5] into two strings.
+        rows = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+        table = pd.DataFrame(check_array(rows, dtype=None, ensure_all_finite=False), copy=False)
+    named = isinstance(X, pd.DataFrame)
+    validate_data(
+        estimator, table if named else table.to_numpy(), skip_check_array=True, reset=fitting
+    )
+    return table
+
+
+def read_target(y: Any, rows: int) -> tuple[Integers, NDArray[Any]]:
+    """Each row's class as a position, and the sorted classes. Fractions are not classes."""
+    if y is None:
+        raise ValueError("this estimator requires y to be passed, but the target y is None")
+    labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if labels.ndim == 2:
+        labels = column_or_1d(labels, warn=True)
+    codes, classes = encode_labels(labels, rows)
+    classes = pd.Series(classes).infer_objects().to_numpy()
+    if (
+        classes.dtype.kind == "f"
+        and not (np.isfinite(classes) & (classes == classes.round())).all()
+    ):
+        raise ValueError("Unknown label type: y looks continuous, and a classifier needs classes")
+    return codes, classes

@@ -1,0 +1,121 @@
+"""Tables that mix categories and numbers, encoded for an estimator.
+
+Text, boolean and categorical columns are categories, and floats are continuous. Integers are
+continuous unless the estimator says otherwise.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from reprolib.inputs.arrays import Floats, Integers, as_floats
+from reprolib.inputs.names import column_position
+
+MISSING, UNSEEN = -1, -2  # the codes of a category that is absent, or was not in the training rows
+
+Categorical = Sequence[Hashable] | Literal["all"] | None
+
+_FLOATS = ("floating", "mixed-integer-float", "decimal")
+_TIMES = ("datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period")
+
+
+def _chosen(categorical: Categorical, names: list[Hashable]) -> set[int] | None:
+    if categorical is None:
+        return None
+    if isinstance(categorical, str):
+        return (
+            set(range(len(names)))
+            if categorical == "all"
+            else {column_position(categorical, names)}
+        )
+    given = list(categorical)
+    if len(given) == len(names) and all(isinstance(item, bool | np.bool_) for item in given):
+        return set(np.flatnonzero(np.array(given)).tolist())
+    return {column_position(column, names) for column in given}
+
+
+def _distinct(column: "pd.Series[Any]") -> "pd.Index[Any]":
+    """The sorted values of a column, the missing one apart."""
+    values = np.asarray(pd.factorize(column)[1], dtype=object)
+    ordered: pd.Index[Any] = pd.Index(pd.factorize(values, sort=True)[1], dtype=object)
+    return ordered
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """Which columns are categories, and the values that each had in the training rows.
+
+    >>> schema = Schema.learn(pd.DataFrame({"sky": ["sun", "rain"], "heat": [30.0, 12.5]}))
+    >>> later = pd.DataFrame({"sky": ["sun", None, "fog"], "heat": [1, 2, 3]})
+    >>> codes, values = schema.encode(later)
+    >>> codes.tolist(), values.tolist()
+    ([[1], [-1], [-2]], [[1.0], [2.0], [3.0]])
+    """
+
+    names: list[Hashable]
+    categories: "dict[int, pd.Index[Any]]"  # by the position of the column
+
+    @classmethod
+    def learn(
+        cls, table: pd.DataFrame, categorical: Categorical = None, integer_categories: int = 0
+    ) -> Self:
+        """Tell categories from numbers.
+
+        `categorical` (names, positions, a mask or "all") says which numeric columns are
+        categories. Without it, integers are if they have at most `integer_categories` values.
+        """
+        names: list[Hashable] = list(table.columns)
+        chosen, categories = _chosen(categorical, names), {}
+        for position, (name, column) in enumerate(table.items()):
+            kind = infer_dtype(column, skipna=True)
+            if kind == "complex" or kind in _TIMES:
+                raise ValueError(f"column {name!r} holds {kind} values: convert it or leave it out")
+            if kind not in (*_FLOATS, "integer") or position in (chosen or ()):
+                categories[position] = _distinct(column)
+            elif kind == "integer" and chosen is None and integer_categories:
+                values = _distinct(column)
+                if len(values) <= integer_categories:
+                    categories[position] = values
+        return cls(names, categories)
+
+    @property
+    def continuous(self) -> list[int]:
+        """The positions of the columns that are not categories."""
+        return [position for position in range(len(self.names)) if position not in self.categories]
+
+    def encode(self, table: pd.DataFrame) -> tuple[Integers, Floats]:
+        """The codes of the categories, and the continuous values with NaN for a missing one.
+
+        Both have a row for each row of `table`, and columns in the table's order.
+        """
+        codes = np.empty((len(table), len(self.categories)), dtype=np.intp, order="F")
+        for slot, (position, known) in enumerate(self.categories.items()):
+            local, found = pd.factorize(table.iloc[:, position])
+            places = known.get_indexer(pd.Index(np.asarray(found, dtype=object), dtype=object))
+            codes[:, slot] = np.append(np.where(places < 0, UNSEEN, places), MISSING).take(local)
+        return codes, self._numbers(table)
+
+    def _numbers(self, table: pd.DataFrame) -> Floats:
+        part = table.iloc[:, self.continuous] if self.categories else table
+        try:
+            values = part.to_numpy(dtype=np.float64, na_value=np.nan)
+        except (TypeError, ValueError):  # go column by column, to name the one at fault
+            values = np.column_stack(
+                [
+                    as_floats(
+                        column.astype(object).where(column.notna(), np.nan),
+                        f"column {name!r}",
+                        (1,),
+                        finite=False,
+                    )
+                    for name, column in part.items()
+                ]
+            )
+        if np.isinf(values).any():
+            row, slot = np.argwhere(np.isinf(values))[0]
+            raise ValueError(f"column {part.columns[slot]!r} contains infinity, at row {row}")
+        return values

@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from reprolib.inputs.schema import MISSING, UNSEEN, Schema
+
+TABLE = pd.DataFrame(
+    {
+        "text": ["b", "a", None],
+        "flag": [True, False, True],
+        "kind": pd.Categorical([3, 1, 3]),
+        "count": pd.array([5, None, 7], dtype="Int64"),
+        "size": [0.5, np.nan, 2.0],
+        "boxed": np.array([1.5, None, pd.NA], dtype=object),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("options", "continuous"),
+    [
+        ({}, [3, 4, 5]),
+        ({"integer_categories": 2}, [4, 5]),
+        ({"integer_categories": 1}, [3, 4, 5]),
+        ({"categorical": ["size"], "integer_categories": 2}, [3, 5]),
+        ({"categorical": np.arange(6) == 3}, [4, 5]),
+        ({"categorical": "all"}, []),
+    ],
+)
+def test_columns_are_told_apart_by_type_unless_named(options, continuous):
+    assert Schema.learn(TABLE, **options).continuous == continuous
+
+
+def test_missing_and_unseen_values_get_their_own_codes():
+    codes, values = Schema.learn(TABLE).encode(TABLE.assign(kind=[3.0, 2.0, np.nan]))
+    assert codes.T.tolist() == [[1, 0, MISSING], [1, 0, 1], [1, UNSEEN, MISSING]]
+    np.testing.assert_array_equal(values, [[5, 0.5, 1.5], [np.nan] * 3, [7, 2, np.nan]])
+
+
+@pytest.mark.parametrize(("size", "cause"), [(np.inf, "infinity"), ("big", "numbers")])
+def test_a_faulty_number_names_its_column(size, cause):
+    with pytest.raises(ValueError, match=f"column 'size'.*{cause}"):
+        Schema.learn(TABLE).encode(TABLE.assign(size=size))
