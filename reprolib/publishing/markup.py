@@ -64,9 +64,10 @@ def caption(name: str, text: str) -> str:
 def claim(finding: Finding) -> str:
     """A claim with its verdict, evidence, assumptions and note."""
     entry, values = finding.entry, []
+    unprinted_table = entry.printed is None and isinstance(finding.computed, list)
     if entry.printed is not None:
         values.append(f"Printed: {entry.printed}.")
-    if finding.computed is not None:
+    if finding.computed is not None and not unprinted_table:
         values.append(f"Computed: {brief(finding.computed)}.")
     remarks = [] if finding.verdict == "not-applicable" else [entry.assumptions, entry.note]
     lines = [
