@@ -7,6 +7,10 @@ from .decisions.bayes import min_risk_action as min_risk_action
 from .decisions.bayes import posterior as posterior
 from .decisions.bayes import with_reject as with_reject
 from .decisions.bayes import zero_one_loss as zero_one_loss
+from .decisions.classifier import MinimumRiskClassifier as MinimumRiskClassifier
+from .decisions.evaluation import cross_val_decide as cross_val_decide
+from .decisions.evaluation import risk_coverage as risk_coverage
+from .decisions.evaluation import score_decisions as score_decisions
 from .decisions.thresholds import Thresholds as Thresholds
 from .inputs.arrays import min_max_scale as min_max_scale
 from .roughsets.approximations import Approximation as Approximation
@@ -15,12 +19,14 @@ from .roughsets.approximations import equivalence_classes as equivalence_classes
 from .roughsets.approximations import misclassification as misclassification
 from .roughsets.approximations import rough_membership as rough_membership
 from .roughsets.approximations import rough_regions as rough_regions
+from .roughsets.classifier import SequentialThreeWayClassifier as SequentialThreeWayClassifier
 from .roughsets.granules import granule_counts as granule_counts
 from .roughsets.levels import Level as Level
 from .roughsets.levels import level_sizes as level_sizes
 from .roughsets.measures import approximation_quality as approximation_quality
 from .roughsets.measures import conditional_entropy as conditional_entropy
 from .roughsets.measures import knowledge_granularity as knowledge_granularity
+from .roughsets.reducer import NeighborhoodReducer as NeighborhoodReducer
 from .roughsets.sequential import CARRY_CHOICES as CARRY_CHOICES
 from .roughsets.sequential import SequentialResult as SequentialResult
 from .roughsets.sequential import sequential_three_way as sequential_three_way

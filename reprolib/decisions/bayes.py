@@ -9,8 +9,6 @@ With prior P(j), likelihood p(x | j) and a table ``loss[a][j]`` of what action a
 Equation numbers are those of the lecture slides *Advanced Artificial Intelligence*, section 2.3.
 """
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,6 +18,7 @@ from reprolib.inputs.arrays import (
     as_distribution,
     as_floats,
     as_non_negative,
+    check_count,
     refuse,
 )
 
@@ -150,8 +149,7 @@ def zero_one_loss(states: int) -> Floats:
     >>> zero_one_loss(2).tolist()
     [[0.0, 1.0], [1.0, 0.0]]
     """
-    if not isinstance(states, Integral) or states < 1:
-        raise ValueError(f"states must be a whole number, at least 1; found {states!r}")
+    check_count(states, "states")
     return 1 - np.eye(states)
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reprolib.decisions.bayes import TIE_TOLERANCE
-from reprolib.inputs.arrays import as_floats, check_fraction, refuse
+from reprolib.inputs.arrays import Integers, as_floats, check_fraction, refuse
 
 REGIONS = ("POS", "BND", "NEG")
 Regions = NDArray[np.str_]
@@ -125,6 +125,18 @@ class Thresholds:
 
     def regions(self, probabilities: ArrayLike) -> Regions:
         """The region, "POS", "BND" or "NEG", of each probability, in the shape given."""
+        return np.array(REGIONS).take(self._positions(probabilities))
+
+    def sole_positive(self, shares: ArrayLike) -> Integers:
+        """For each row of `shares`, the one column that is in POS; -1 if none is, or several are.
+
+        >>> Thresholds(0.75, 0).sole_positive([[0.1, 0.8], [0.5, 0.5], [1, 1]]).tolist()
+        [1, -1, -1]
+        """
+        positive = self._positions(shares) == 0
+        return np.where(positive.sum(axis=-1) == 1, positive.argmax(axis=-1), -1)
+
+    def _positions(self, probabilities: ArrayLike) -> NDArray[np.int8]:
         p = as_floats(probabilities, "probabilities", (0, 1, 2))
         outside = (p < -TIE_TOLERANCE) | (p > 1 + TIE_TOLERANCE)
         if outside.any():
@@ -135,4 +147,4 @@ class Thresholds:
             exceeds_beta = reaches_alpha
         # Both tests pass in POS and neither in NEG. One alone passes in BND, whether that is an
         # interval or the single point alpha = beta.
-        return np.array(REGIONS).take(2 - reaches_alpha.astype(np.int8) - exceeds_beta)
+        return 2 - reaches_alpha.astype(np.int8) - exceeds_beta

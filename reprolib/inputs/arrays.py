@@ -1,7 +1,7 @@
 """Numbers and numeric arrays. Every check names the argument and the place at fault."""
 
 import math
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NoReturn
 
 import numpy as np
@@ -82,6 +82,12 @@ def check_positive(value: object, name: str) -> None:
     """Insist on a finite number above 0."""
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise ValueError(f"{name} must be a finite number greater than 0; found {value!r}")
+
+
+def check_count(value: object, name: str) -> None:
+    """Insist on a whole number, at least 1."""
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise ValueError(f"{name} must be a whole number, at least 1; found {value!r}")
 
 
 def min_max_scale(X: ArrayLike) -> Floats:

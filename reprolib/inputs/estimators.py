@@ -31,7 +31,7 @@ def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:
     return table
 
 
-def read_target(y: Any, rows: int) -> tuple[Integers, NDArray[Any]]:
+def read_target(y: Any, rows: int | None) -> tuple[Integers, NDArray[Any]]:
     """Each row's class as a position, and the sorted classes. Fractions are not classes."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")

@@ -16,7 +16,7 @@ def _check_length(values: NDArray[Any], rows: int | None, name: str) -> None:
         raise ValueError(f"{name} has {len(values)} values for {rows} rows")
 
 
-def encode_labels(y: ArrayLike, rows: int) -> tuple[Integers, NDArray[Any]]:
+def encode_labels(y: ArrayLike, rows: int | None) -> tuple[Integers, NDArray[Any]]:
     """Each row's class as a position, and the sorted classes that occur."""
     # NumPy would turn the list ["a", 1, nan] into three strings.
     labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)

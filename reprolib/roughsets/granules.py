@@ -11,12 +11,14 @@ from numpy.typing import ArrayLike
 
 from reprolib.inputs.arrays import Integers, as_points, check_fraction, check_positive
 from reprolib.inputs.labels import encode_labels
-from reprolib.roughsets.neighbours import Progress, count_neighbours
+from reprolib.roughsets.neighbours import Neighbours, Progress
 
 RADIUS_TOLERANCE = 1e-9
 
 
-def _squared_radius(gamma: float, sigma: float, name: str) -> float:
+def squared_radius(gamma: float, sigma: float, name: str = "gamma") -> float:
+    """The largest squared distance at which the similarity reaches `gamma`."""
+    check_positive(sigma, "sigma")
     check_fraction(gamma, name)
     return -float(sigma) * math.log(gamma) * (1 + RADIUS_TOLERANCE) if gamma else math.inf
 
@@ -59,9 +61,8 @@ def granule_counts(
     >>> granule_counts([[0.0], [0.1], [0.4]], ["A", "B", "B"], 0.7, 0.9).tolist()
     [[1, 1], [1, 2], [0, 2]]
     """
-    check_positive(sigma, "sigma")
-    intra = _squared_radius(gamma_intra, sigma, "gamma_intra")
-    inter = intra if gamma_inter is None else _squared_radius(gamma_inter, sigma, "gamma_inter")
+    intra = squared_radius(gamma_intra, sigma, "gamma_intra")
+    inter = intra if gamma_inter is None else squared_radius(gamma_inter, sigma, "gamma_inter")
     points = as_points(X)
     codes, _ = encode_labels(y, len(points))
-    return count_neighbours(points, codes, intra, inter, progress)
+    return Neighbours(points, codes).among(intra, inter, progress)

@@ -1,7 +1,7 @@
 """The levels of a sequential decision: what each one reads, and how sure it must be."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral
 from typing import Self
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from reprolib.decisions.bayes import TIE_TOLERANCE
 from reprolib.decisions.thresholds import Thresholds
-from reprolib.inputs.arrays import check_fraction
+from reprolib.inputs.arrays import check_count, check_fraction
 from reprolib.inputs.names import column_position
 
 
@@ -27,6 +27,8 @@ class Level:
         As for `granule_counts`. Without `gamma_inter` the level is unsupervised.
     alpha, beta, defers
         As for `Thresholds`; Pawlak's by default.
+    min_size : int
+        A granule with fewer objects decides nothing. This is ours, not the source's.
 
     Examples
     --------
@@ -40,6 +42,7 @@ class Level:
     alpha: float = 1.0
     beta: float = 0.0
     defers: bool = True
+    min_size: int = 1
 
     def __post_init__(self) -> None:
         given: object = self.attributes
@@ -52,6 +55,7 @@ class Level:
         check_fraction(self.gamma_intra, "gamma_intra")
         if self.gamma_inter is not None:
             check_fraction(self.gamma_inter, "gamma_inter")
+        check_count(self.min_size, "min_size")
         _ = self.thresholds
 
     @classmethod
@@ -88,6 +92,12 @@ class Level:
         if len(set(positions)) < len(positions):
             raise ValueError(f"a level names an attribute twice: {list(self.attributes)}")
         return positions
+
+    def resolved(self, names: Sequence[Hashable], order: Sequence[int] | None = None) -> Self:
+        """This level with its columns as positions. A count takes the first so many of `order`."""
+        if order is None or isinstance(self.attributes, Sequence):
+            return replace(self, attributes=self.columns(names))
+        return replace(self, attributes=order[: self.attributes])
 
 
 def check_levels(levels: Sequence[Level]) -> None:

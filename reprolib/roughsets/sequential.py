@@ -145,6 +145,7 @@ def sequential_three_way(
         last_counts[active] = 0  # a class may have left U_i altogether
         last_counts[np.ix_(active, np.unique(labels))] = counts
         region[active] = rule.regions(last_counts[active, judged].max(axis=1) / counts.sum(axis=1))
+        region[active[counts.sum(axis=1) < level.min_size]] = "BND"
         last_level[active] = done + 1
         summary.append(
             {
