@@ -1,5 +1,8 @@
 from .datasets.catalogue import list_datasets as list_datasets
-from .datasets.catalogue import load_dataset as load_dataset
+from .datasets.folds import safe_folds as safe_folds
+from .datasets.sources import load_dataset as load_dataset
+from .datasets.tables import read_rows as read_rows
+from .datasets.tables import read_table as read_table
 from .decisions.bayes import conditional_risk as conditional_risk
 from .decisions.bayes import expected_risk as expected_risk
 from .decisions.bayes import min_error_action as min_error_action

@@ -1,1 +1,1 @@
-"""The data sets that ship with the book."""
+"""Data: the catalogue, users' files, the UCI repository and generators."""

@@ -1,12 +1,13 @@
-"""Loading the data sets that ``data/catalogue.toml`` lists."""
+"""The data sets that ``data/catalogue.toml`` lists."""
 
 import tomllib
 from typing import Any
 
 import pandas as pd
 
+from reprolib.datasets.roles import ID, TIME
+from reprolib.datasets.tables import Column, column_name
 from reprolib.files import book_root, sha256
-from reprolib.inputs.names import check_name
 
 
 def _catalogue() -> dict[str, dict[str, Any]]:
@@ -19,31 +20,31 @@ def list_datasets() -> pd.DataFrame:
     >>> list_datasets().loc["ionosphere", "credit"]
     'Sigillito, Wing, Hutton and Baker 1989'
     """
-    return pd.DataFrame(list(_catalogue().values()), index=pd.Index(_catalogue(), name="name"))
+    entries = _catalogue()
+    return pd.DataFrame(list(entries.values()), index=pd.Index(entries, name="name"))
 
 
-def load_dataset(name: str) -> "tuple[pd.DataFrame, pd.Series[Any] | pd.DataFrame]":
-    """The attributes and the target of a data set in the catalogue.
-
-    A time or id column becomes the index, and several targets come as a DataFrame.
-    ``X.attrs["sha256"]`` is the file's checksum, which must be the catalogue's.
-
-    >>> X, y = load_dataset("ionosphere")
-    >>> X.shape, sorted(set(y))
-    ((351, 34), ['bad', 'good'])
-    """
-    catalogue = _catalogue()
-    check_name(name, catalogue, "data set")
-    entry = catalogue[name]
+def load(
+    name: str, target: Column | None = None
+) -> "tuple[pd.DataFrame, pd.Series[Any] | pd.DataFrame]":
+    """A data set of the catalogue, once its checksum has been checked."""
+    entry = _catalogue()[name]
     path = book_root() / "data" / entry["file"]
     if sha256(path) != entry["sha256"]:
         raise ValueError(f"{path} has changed: its checksum is not the one in catalogue.toml")
+    left_out = {entry[key]: why for key, why in {"time": TIME, "id": ID}.items() if key in entry}
     table = pd.read_csv(
-        path,
-        index_col=entry.get("index"),
-        keep_default_na=False,
-        na_values=[""],
+        path, index_col=next(iter(left_out), None), keep_default_na=False, na_values=[""]
     )
-    X = table.drop(columns=entry["target"])
-    X.attrs["sha256"] = entry["sha256"]
-    return X, table[entry["target"]]
+    label = entry["target"] if target is None else column_name(target, list(table.columns))
+    if isinstance(entry["target"], list) and target is not None:
+        left_out |= {other: "another target" for other in entry["target"] if other != label}
+    X = table.drop(columns=label).drop(columns=list(left_out), errors="ignore")
+    X.attrs = {
+        "left_out": left_out,
+        "notes": [],
+        "columns": [*filter(None, table.index.names), *table],
+        "target": label,
+        "sha256": entry["sha256"],
+    }
+    return X, table[label]

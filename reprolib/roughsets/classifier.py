@@ -132,7 +132,7 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
         return self._embedding.place(table)
 
     def _walk(self, coordinates: Coordinates) -> Iterator[tuple[int, Integers, Votes, Integers]]:
-        """For each level reached: its position, the rows that it sees, their votes and decisions."""
+        """For each level reached: its position, its rows, and their votes and decisions."""
         rows = np.arange(len(coordinates.doubt))
         for number, (level, read) in enumerate(zip(self.levels_, self._columns, strict=True)):
             gammas = [g for g in (level.gamma_intra, level.gamma_inter) if g is not None]

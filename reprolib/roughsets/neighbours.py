@@ -60,7 +60,7 @@ class _Tile:
         estimate, a, b = self.estimate[rows, columns], self.a.points[rows], self.b.points[columns]
         scaled = min(limit * self.scale**2, _EVERYTHING)
         slack = self.error + 4 * _ROUNDING * scaled  # the comparison rounds the limit to float32
-        near = estimate <= scaled - slack
+        near: Mask = estimate <= scaled - slack
         unsure = estimate <= scaled + slack
         unsure ^= near
         pairs = np.flatnonzero(unsure)

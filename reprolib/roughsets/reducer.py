@@ -17,6 +17,7 @@ from reprolib.inputs.schema import Categorical
 from reprolib.inputs.tables import Table
 from reprolib.roughsets.granules import granule_counts
 from reprolib.roughsets.measures import approximation_quality, conditional_entropy
+from reprolib.roughsets.neighbours import Progress
 
 
 class NeighborhoodReducer(SelectorMixin, BaseEstimator):
@@ -69,8 +70,8 @@ class NeighborhoodReducer(SelectorMixin, BaseEstimator):
         self.sigma = sigma
         self.categorical = categorical
 
-    def fit(self, X: Table, y: Any) -> Self:
-        """Choose the attributes."""
+    def fit(self, X: Table, y: Any, progress: Progress | None = None) -> Self:
+        """Choose the attributes. `progress` is called with the share of the quality reached."""
         check_fraction(self.gamma, "gamma")
         check_fraction(self.tolerance, "tolerance")
         rule = Thresholds(self.alpha, 0)
@@ -100,6 +101,8 @@ class NeighborhoodReducer(SelectorMixin, BaseEstimator):
         while not suffices(order):
             left = (column for column in everything if column not in order)
             order.append(max(left, key=lambda column: merit([*order, column])))
+            if progress:
+                progress(min(1.0, merit(order)[0] / max(self.full_quality_, 1e-12)))
         for column in order[::-1]:
             if suffices(rest := [other for other in order if other != column]):
                 order = rest

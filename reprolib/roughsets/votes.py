@@ -33,7 +33,7 @@ class Votes:
     @cached_property
     def shares(self) -> Floats:
         """p_k, and 0 for a class without members."""
-        return self.members / np.maximum(self.members + self.rivals, 1)
+        return np.asarray(self.members / np.maximum(self.members + self.rivals, 1))
 
     def decision(self, level: Level) -> Integers:
         """The one class that reaches alpha, if its granule is large enough; otherwise DEFERRED."""
