@@ -9,16 +9,20 @@ import json
 import signal
 import sys
 from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from reprolib.files import PACKAGED_BOOK, book_root
+from reprolib.files import PACKAGED_BOOK, book_root, replace_file
 
 if TYPE_CHECKING:
+    from reprolib.publishing.chapters import Chapter
     from reprolib.publishing.results import Run
 
+Pairs = list[tuple[str, str]]
 _FOLDER = click.Path(path_type=Path)
 
 
@@ -27,9 +31,10 @@ def _fail(message: object, code: int) -> NoReturn:
     sys.exit(code)
 
 
-def _announce(run: "Run", problems: list[str], remark: str = "") -> None:
+def _announce(run: "Run", problems: list[str]) -> None:
     counts = Counter(claim["verdict"] or "without a value" for claim in run.results["claims"])
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+    remark = " (unchanged since the last build)" if run.reused else ""
     status = "FAILED, " if problems else ""
     click.echo(f"{run.chapter.name}: {status}{verdicts or 'no claims'}{remark}")
     for problem in problems:
@@ -59,37 +64,50 @@ def list_(chapter: str | None) -> None:
         )
 
 
+def _parameter_options(command: Callable[..., None]) -> Callable[..., None]:
+    file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    command = click.option(
+        "-f", "file", type=file, help="Read parameters from a YAML file; -p overrides it."
+    )(command)
+    return click.option(
+        "-p",
+        "pairs",
+        nargs=2,
+        multiple=True,
+        metavar="NAME VALUE",
+        help="Set a parameter; write a list as YAML, like '[1, 2]'.",
+    )(command)
+
+
+def _chapter_and_values(
+    name: str, pairs: Pairs, file: Path | None
+) -> "tuple[Chapter, dict[str, Any]]":
+    from reprolib.publishing.chapters import find_chapter
+    from reprolib.publishing.parameters import read_parameter_file, read_values
+
+    chapter = find_chapter(name)
+    given = (read_parameter_file(file) if file else {}) | dict(pairs)
+    return chapter, read_values(chapter.parameters, given)
+
+
+def _default_folder(kind: str, chapter: str, *settings: Mapping[str, Any]) -> Path:
+    """A folder of their own for these settings, so that one run does not replace another."""
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
+    return Path("_build", kind, f"{chapter}-{digest}" if any(settings) else chapter)
+
+
 @commands.command()
 @click.argument("chapter")
-@click.option(
-    "-p",
-    "pairs",
-    nargs=2,
-    multiple=True,
-    metavar="NAME VALUE",
-    help="Set a parameter; write a list as YAML, like '[1, 2]'.",
-)
-@click.option(
-    "-f",
-    "file",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Read parameters from a YAML file; -p overrides it.",
-)
+@_parameter_options
 @click.option(
     "--out",
     type=_FOLDER,
     metavar="DIR",
     help="Where to write; by default, a folder for these parameters in _build/runs.",
 )
-def run(chapter: str, pairs: list[tuple[str, str]], file: Path | None, out: Path | None) -> None:
+def run(chapter: str, pairs: Pairs, file: Path | None, out: Path | None) -> None:
     """Run CHAPTER, and write its report, notebook, tables, figures and results.json."""
-    from reprolib.publishing.chapters import find_chapter
-    from reprolib.publishing.parameters import read_parameter_file, read_values
-
-    found = find_chapter(chapter)
-    values = read_values(
-        found.parameters, (read_parameter_file(file) if file else {}) | dict(pairs)
-    )
+    found, values = _chapter_and_values(chapter, pairs, file)
 
     from reprolib.publishing.exports import write_run
     from reprolib.publishing.output import Destination
@@ -97,8 +115,7 @@ def run(chapter: str, pairs: list[tuple[str, str]], file: Path | None, out: Path
     from reprolib.publishing.results import RunFailed
     from reprolib.publishing.running import run_chapter
 
-    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
-    out = out or Path("_build", "runs", f"{chapter}-{digest}" if values else chapter)
+    out = out or _default_folder("runs", chapter, values)
     destination = Destination(out, "run")
     destination.check(["results.json", "report.html", f"{chapter}.ipynb"])
     try:
@@ -110,6 +127,73 @@ def run(chapter: str, pairs: list[tuple[str, str]], file: Path | None, out: Path
         (folder / "report.html").write_text(render_report(done), encoding="utf-8")
     _announce(done, [])
     click.echo(f"Open {out / 'report.html'}")
+
+
+@commands.command()
+@click.argument("chapter")
+@click.option(
+    "--grid",
+    nargs=2,
+    multiple=True,
+    required=True,
+    metavar="NAME '[V, ...]'",
+    help="A parameter and its values. Several grids give every combination.",
+)
+@_parameter_options
+@click.option("--out", type=_FOLDER, metavar="DIR", help="Where to write, and to resume from.")
+@click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Runs at once; one a core by default."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
+def sweep(
+    chapter: str,
+    grid: Pairs,
+    pairs: Pairs,
+    file: Path | None,
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Run CHAPTER at every point of a grid, and gather the results in DIR/sweep.csv."""
+    from reprolib.publishing.parameters import read_grid
+
+    found, fixed = _chapter_and_values(chapter, pairs, file)
+    axes = read_grid(found.parameters, grid)
+    if both := axes.keys() & dict(pairs).keys():
+        raise ValueError(f"{both.pop()} is given both with -p and with --grid")
+
+    from reprolib.publishing.sweeps import Sweep
+
+    out = out or _default_folder("sweeps", chapter, fixed, axes)
+    outcome = Sweep(found, fixed, axes, out).run(jobs, scheduler)
+    for point, error in outcome.failures:
+        click.echo(f"FAILED at {json.dumps(point)}: {error}")
+    click.echo(
+        f"{outcome.ran} points ran, {outcome.reused} were reused, {len(outcome.failures)} failed"
+    )
+    click.echo(f"Open {out / 'sweep.csv'}")
+    sys.exit(1 if outcome.failures else 0)
+
+
+def _verify_all(
+    chapters: "list[Chapter]", obtain: "Callable[..., Run]", verdicts_only: bool = False
+) -> "tuple[list[Run], bool]":
+    """The runs that ended, and whether every chapter is verified."""
+    from reprolib.publishing.parallel import side_by_side
+    from reprolib.publishing.verification import problems
+
+    runs, verified = [], 0
+    with side_by_side(obtain, chapters) as outcomes:
+        for chapter, done in outcomes:
+            if isinstance(done, str):
+                click.echo(f"{chapter.name}: FAILED\n  {done}")
+                continue
+            found = problems(done, verdicts_only=verdicts_only)
+            _announce(done, found)
+            runs.append(done)
+            verified += not found
+    click.echo(f"{verified} of {len(chapters)} chapters verified")
+    return sorted(runs, key=lambda run: chapters.index(run.chapter)), 0 < verified == len(chapters)
 
 
 @commands.command()
@@ -133,63 +217,43 @@ def verify(
         raise ValueError("the installed book is read-only: update snapshots in a checkout")
 
     from reprolib.publishing.exports import as_json
-    from reprolib.publishing.output import replace_file
-    from reprolib.publishing.results import RunFailed
     from reprolib.publishing.running import run_chapter
-    from reprolib.publishing.verification import problems, write_snapshot
+    from reprolib.publishing.verification import run_and_snapshot
 
-    results, verified = [], 0
-    for chapter in chosen:
-        try:
-            done = run_chapter(chapter, {})
-            if update_snapshots:
-                rebased = chapter.baseline() != done.results["parameters"]
-                write_snapshot(done)
-                if rebased:  # the verdicts were passed under the old defaults
-                    done = run_chapter(chapter, {})
-        except (RunFailed, ValueError, OSError) as error:
-            click.echo(f"{chapter.name}: FAILED\n  {error}")
-            continue
-        found = problems(done, verdicts_only=verdicts_only)
-        _announce(done, found)
-        results.append(done.results)
-        verified += not found
-    if json_file and len(results) == len(chosen):
-        replace_file(json_file, as_json(results))
-    click.echo(f"{verified} of {len(chosen)} chapters verified")
-    sys.exit(0 if chosen and verified == len(chosen) else 1)
+    obtain = run_and_snapshot if update_snapshots else partial(run_chapter, values={})
+    runs, verified = _verify_all(chosen, obtain, verdicts_only)
+    if json_file and len(runs) == len(chosen):
+        replace_file(json_file, as_json([done.results for done in runs]))
+    sys.exit(0 if verified else 1)
 
 
 @commands.command()
 @click.option("--out", type=_FOLDER, default="_build/html", metavar="DIR", show_default=True)
-def build(out: Path) -> None:
+@click.option("--pdf", is_flag=True, help="Also print the book to DIR/book.pdf; needs Chromium.")
+def build(out: Path, pdf: bool) -> None:
     """Run and verify every chapter, then render the site as DIR/index.html."""
     from reprolib.publishing.chapters import all_chapters, names_in_toc
     from reprolib.publishing.output import Destination
+    from reprolib.publishing.printing import find_chromium
     from reprolib.publishing.results import RunFailed
     from reprolib.publishing.reuse import reuse_or_run
     from reprolib.publishing.site import render_site
-    from reprolib.publishing.verification import problems
 
+    chromium = find_chromium() if pdf else None
     site = Destination(out, "site")
     site.check(["index.html"])
     for chapter in all_chapters():
         if chapter.name not in names_in_toc():
             raise ValueError(f"_toc.yml lacks the line `- file: notebooks/{chapter.name}`")
-    runs = []
+    runs, verified = _verify_all(all_chapters(), partial(reuse_or_run, site=site))
+    if not verified:
+        _fail("the site was not built, because a chapter is not verified", 1)
+    click.echo("Rendering the pages")
     try:
-        for chapter in all_chapters():
-            done, reused = reuse_or_run(chapter, site)
-            found = problems(done)
-            _announce(done, found, " (unchanged since the last build)" if reused else "")
-            if found:
-                _fail("the site was not built, because a chapter is not verified", 1)
-            runs.append(done)
-        click.echo("Rendering the pages")
-        render_site(runs, site)
+        render_site(runs, site, chromium)
     except RunFailed as error:
         _fail(error, 1)
-    click.echo(f"Open {out / 'index.html'}")
+    click.echo(f"Open {out / 'index.html'}" + (f" or {out / 'book.pdf'}" if pdf else ""))
 
 
 def main() -> None:

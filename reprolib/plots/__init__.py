@@ -3,6 +3,7 @@
 from reprolib.plots.curves import curves, least_curve
 from reprolib.plots.granules import granules
 from reprolib.plots.panels import line_panels, region_panels
+from reprolib.plots.sliders import slider
 from reprolib.plots.trees import tree
 
-__all__ = ["curves", "granules", "least_curve", "line_panels", "region_panels", "tree"]
+__all__ = ["curves", "granules", "least_curve", "line_panels", "region_panels", "slider", "tree"]

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
     "#0072b2",
@@ -24,7 +25,16 @@ WIDTH = 7.6
 _COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv<>"
+_CJK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Hiragino Sans GB",
+)
 _SETTINGS: dict[Any, Any] = {
+    "font.family": ["DejaVu Sans", *(font for font in _CJK_FONTS if font in get_font_names())],
     "font.size": 10,
     "axes.titlesize": 10.5,
     "axes.spines.top": False,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -30,10 +30,16 @@ class Chapter:
     """A chapter's files, and what they declare."""
 
     name: str
+    root: Path = field(default_factory=book_root)
 
     def path(self, suffix: str) -> Path:
         """One of the chapter's files, such as ``.ipynb``."""
-        return book_root() / FOLDER / f"{self.name}{suffix}"
+        return self.root / FOLDER / f"{self.name}{suffix}"
+
+    def inputs(self) -> dict[str, Path]:
+        """Every file of the book that a run may read, by its path within the book."""
+        paths = [*self.path("").parent.glob(f"{self.name}.*"), *(self.root / "data").rglob("*")]
+        return {path.relative_to(self.root).as_posix(): path for path in paths if path.is_file()}
 
     @property
     def snapshot_path(self) -> Path:

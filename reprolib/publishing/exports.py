@@ -2,7 +2,9 @@
 
 import csv
 import json
+import re
 from base64 import b64decode
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ from tabulate import tabulate
 
 from reprolib.publishing.markup import Rows
 from reprolib.publishing.results import Run, noted
+
+MOST_LATEX_ROWS = 1000  # a longer table is data, not something to print
 
 
 def as_json(results: object) -> str:
@@ -24,13 +28,26 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if formula else value
 
 
+def write_csv(path: Path, rows: Rows) -> None:
+    """Write rows that have the same keys."""
+    text = StringIO()
+    lines = [rows[0], *(row.values() for row in rows)] if rows else []
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, line) for line in lines)
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    path.write_bytes(text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
+
+
 def _write_table(stem: Path, rows: Rows) -> None:
+    write_csv(Path(f"{stem}.csv"), rows)
+    if len(rows) > MOST_LATEX_ROWS:
+        return
     columns = list(rows[0]) if rows else []
-    values = [[row[column] for column in columns] for row in rows]
-    with Path(f"{stem}.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(_inert, line) for line in [columns, *values])
+    values = [list(row.values()) for row in rows]
     texts = [i for i in range(len(columns)) if any(isinstance(line[i], str) for line in values)]
     latex = tabulate(values, columns, tablefmt="latex_booktabs", disable_numparse=texts)
+    latex = re.sub(
+        r"(?m)^ *(?=[\[*])", " {}", latex
+    )  # or LaTeX reads these as part of the line break
     Path(f"{stem}.tex").write_text(latex + "\n", encoding="utf-8")
 
 

@@ -1,11 +1,14 @@
-"""The parts of the site's pages that are generated: the scoreboard and the data credits."""
+"""The parts of the site's pages that are generated: scoreboard, downloads, credits and API."""
 
+import inspect
 from collections.abc import Iterable, Sequence
 
+import reprolib
 from reprolib.datasets.catalogue import list_datasets
 from reprolib.publishing.chapters import FOLDER
 from reprolib.publishing.markup import badge, brief, quote, tally
 from reprolib.publishing.results import Run
+from reprolib.publishing.reuse import RUNS
 
 
 def claim_label(run: Run, claim: str) -> str:
@@ -37,15 +40,59 @@ def _claims(run: Run) -> Iterable[list[str]]:
         yield [f"{link} <small>({quote(entry.where)})</small>", found, badge(claim["verdict"])]
 
 
+def totals(runs: Iterable[Run]) -> str:
+    """How often each chapter reaches each verdict."""
+    rows = [
+        [_link(run), tally(c["verdict"] for c in run.results["claims"])]
+        for run in runs
+        if run.results["claims"]
+    ]
+    return _table("totals", ["Chapter", "Verdicts"], rows)
+
+
 def scoreboard(runs: Iterable[Run]) -> str:
-    """The totals of each chapter, then every claim, linked to the cell that computes it."""
-    judged = [run for run in runs if run.results["claims"]]
-    totals = [[_link(run), tally(c["verdict"] for c in run.results["claims"])] for run in judged]
-    parts = ["## Scoreboard\n", _table("totals", ["Chapter", "Verdicts"], totals)]
-    for run in judged:
-        parts.append(f"### {quote(run.chapter.title)}\n")
-        parts.append(_table("scoreboard", ["Claim", "What we found", "Verdict"], _claims(run)))
-    return "\n".join(parts)
+    """Every claim, linked to the cell that computes it, in a fold for each chapter."""
+    header = ["Claim", "What we found", "Verdict"]
+    tables = {
+        run.chapter.title: _table("scoreboard", header, _claims(run))
+        for run in runs
+        if run.results["claims"]
+    }
+    return "\n".join(f"::::{{dropdown}} {quote(title)}\n{tables[title]}::::\n" for title in tables)
+
+
+def rerun_section(run: Run, *, links: bool) -> str:
+    """The end of a chapter's page: the command that reruns it, and its files."""
+    name = run.chapter.name
+    text = (
+        f"## Rerun this chapter\n\n```bash\nreprolib list {name}    # its parameters\n"
+        f"reprolib run {name}     # change one with -p NAME VALUE\n```\n\n"
+    )
+
+    def link(path: str, label: str) -> str:
+        return f'<a href="../{RUNS}/{name}/{path}" download>{label}</a>'
+
+    tables = ", ".join(link(f"tables/{table}.csv", table) for table in run.results["tables"])
+    files = f"{link(f'{name}.ipynb', 'the notebook')} or {link('results.json', 'results.json')}"
+    return text + (f"<p>Download {files}, or a table as CSV: {tables}.</p>" if links else "")
+
+
+def api_reference() -> str:
+    """Directives that document every public name from its docstring, by package."""
+    parts: dict[str, list[str]] = {}
+    for name in reprolib.__all__:  # type: ignore[attr-defined]
+        thing = getattr(reprolib, name)
+        if inspect.isclass(thing):
+            directive = f".. autoclass:: reprolib.{name}\n   :members:\n"
+        elif inspect.isfunction(thing):
+            directive = f".. autofunction:: reprolib.{name}\n"
+        else:
+            continue
+        parts.setdefault(thing.__module__.split(".")[1], []).append(directive)
+    return "\n".join(
+        f"## {package.title()}\n\n```{{eval-rst}}\n" + "\n".join(parts[package]) + "```\n"
+        for package in sorted(parts)
+    )
 
 
 def data_credits() -> str:

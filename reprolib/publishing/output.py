@@ -15,18 +15,7 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from reprolib.files import sha256
-
-_STAGING = ".reprolib-staging-"
-
-
-def replace_file(path: Path, text: str) -> None:
-    """Write a file in one step: a reader finds the old text or the new, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=_STAGING, dir=path.parent) as scratch:
-        draft = Path(scratch) / path.name
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        draft.replace(path)
+from reprolib.files import STAGING, replace_file, sha256
 
 
 @contextmanager
@@ -104,7 +93,7 @@ class Destination:
         self.folder.mkdir(parents=True, exist_ok=True)
         with (
             FileLock(self.folder / ".reprolib.lock"),
-            TemporaryDirectory(prefix=_STAGING, dir=self.folder) as scratch,
+            TemporaryDirectory(prefix=STAGING, dir=self.folder) as scratch,
         ):
             self.check(new)
             old = self._written()

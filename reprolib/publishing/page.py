@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
@@ -18,25 +19,43 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Image, display
 from tqdm import tqdm
 
-from reprolib.datasets.catalogue import load_dataset
+from reprolib.datasets.catalogue import list_datasets
+from reprolib.datasets.sources import load_dataset, options_for
+from reprolib.datasets.tables import read_rows
+from reprolib.files import sha256, split_options
 from reprolib.publishing import markup
+from reprolib.publishing.attachments import located
 from reprolib.publishing.chapters import find_chapter
 from reprolib.publishing.ledger import Finding, Ledger, plain
 from reprolib.publishing.parameters import injected_names, read_values
-from reprolib.publishing.results import FORMAT, NOTE
+from reprolib.publishing.results import FORMAT, NOTE, VEGA_LITE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
-_PACKAGES = ("reprolib", "numpy", "pandas", "matplotlib", "papermill")
+MOST_ROWS, MOST_COLUMNS = 500_000, 5_000  # granules take time in the square of the rows
+_PACKAGES = ("reprolib", "numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "papermill")
 _DPI = 180  # shown at half size, for sharp lines on dense screens
 _BAR: dict[str, Any] = {"delay": 1, "leave": False, "bar_format": "{desc} {percentage:.0f}%"}
 
 
-def _show(mime: str, content: str, note: dict[str, Any] | None = None, **options: Any) -> None:
+def _show(mime: str, content: object, note: dict[str, Any] | None = None, **options: Any) -> None:
     if get_ipython():
         display({mime: content}, raw=True, metadata={NOTE: note} if note else {}, **options)
+
+
+@contextmanager
+def _explaining_options(name: str) -> Iterator[None]:
+    """Add to a message that names an option how a chapter's parameter can carry it."""
+    try:
+        yield
+    except ValueError as error:
+        option = re.search(
+            r" (header|sep|encoding|sheet|decimal|missing|keep|drop|target)=", str(error)
+        )
+        hint = f" (write an option after the name: '{name}?{option[1]}=...')" if option else ""
+        raise ValueError(f"{error}{hint}") from None
 
 
 def _check_name(name: str) -> None:
@@ -54,7 +73,7 @@ class Page:
         self.parameters: dict[str, Any] = {}
         self.tables: dict[str, list[dict[str, Any]]] = {}
         self.figures: dict[str, Figure] = {}
-        self._tolerances: dict[str, float] = {}
+        self._tolerances: dict[str, float | None] = {}
         self._data: dict[str, str] = {}
         self._ledger = Ledger({}, (), self._show_finding)
         self._headline = uuid4().hex
@@ -72,23 +91,65 @@ class Page:
         self._ledger = Ledger(self.chapter.entries, changed, self._show_finding)
         return self._ledger
 
-    def load(self, name: str) -> tuple[pd.DataFrame, Any]:
-        """`load_dataset`, with the file's checksum noted in the results."""
-        X, y = load_dataset(name)
+    def locate(self, name: str) -> Path:
+        """Where to read a file that a parameter names. Its checksum is noted in the results."""
+        path = Path(located(name)).expanduser()
+        if not path.is_file():
+            raise ValueError(f"there is no file {name}")
+        self._data[name] = sha256(path)
+        return path
+
+    def load(self, source: str, target: str | None = None) -> tuple[pd.DataFrame, Any]:
+        """`load_dataset`, with the checksum noted in the results and any changes shown."""
+        name, _ = split_options(source)
+        with _explaining_options(name):
+            X, y = load_dataset(source.replace(name, located(name), 1), target)
+        if len(X) > MOST_ROWS or X.shape[1] > MOST_COLUMNS:
+            raise ValueError(
+                f"{name} has {len(X):,} rows and {X.shape[1]:,} attributes, and a chapter takes at "
+                f"most {MOST_ROWS:,} and {MOST_COLUMNS:,}; give it a sample"
+            )
+        if name not in self._data and name not in list_datasets().index:
+            self.say(markup.account(name, X))
         self._data[name] = X.attrs["sha256"]
         return X, y
+
+    def load_classes(
+        self, source: str, target: str | None = None
+    ) -> "tuple[pd.DataFrame, pd.Series[Any]]":
+        """`load`, for a chapter that needs a single target."""
+        X, y = self.load(source, target)
+        if y.ndim != 1:
+            raise ValueError(
+                f"{source} has several targets; choose one, as in '{source}?target={y.columns[0]}'"
+            )
+        return X, y
+
+    def load_rows(self, source: str, like: pd.DataFrame) -> pd.DataFrame:
+        """`read_rows` on a file that a parameter names."""
+        name, options = split_options(source)
+        with _explaining_options(name):
+            return read_rows(self.locate(name), like, **options_for(read_rows, options))
 
     def say(self, markdown: str) -> None:
         """Show prose that holds computed values. Pass a user's text through `quote`."""
         _show("text/markdown", markdown)
 
     def table(
-        self, name: str, frame: pd.DataFrame, caption: str, *, digits: int = 3, tolerance: float = 0
+        self,
+        name: str,
+        frame: pd.DataFrame,
+        caption: str,
+        *,
+        digits: int = 3,
+        tolerance: float | None = 0,
+        show: int | None = None,
     ) -> None:
         """Show a table and keep it in the results. A named index becomes its first columns.
 
         `verify` compares it with its snapshot to a relative 1e-9. A table that another machine
-        may not repeat so closely states an absolute `tolerance`.
+        may not repeat so closely states an absolute `tolerance`, or None to have no snapshot.
+        The page shows only the first `show` rows.
         """
         _check_name(name)
         keys = frame.index.nlevels if any(frame.index.names) else 0
@@ -99,8 +160,11 @@ class Page:
         values = plain(flat.where(flat.notna(), None).to_numpy())
         self.tables[name] = rows = [dict(zip(columns, row, strict=True)) for row in values]
         self._tolerances[name] = tolerance
+        if show is not None and len(rows) > show:
+            caption += f" The first {show} of {len(rows):,} rows; tables/{name}.csv has them all."
         _show(
-            "text/html", markup.caption(name, caption) + markup.table(rows, columns, keys, digits)
+            "text/html",
+            markup.caption(name, caption) + markup.table(rows[:show], columns, keys, digits),
         )
 
     def figure(self, name: str, figure: "Figure", caption: str) -> None:
@@ -115,6 +179,11 @@ class Page:
             )
             display(image, metadata={NOTE: {"figure": name, "alt": caption}})
             _show("text/html", markup.caption(name, caption))
+
+    def slider(self, name: str, chart: dict[str, Any], caption: str) -> None:
+        """Show a chart made by `plots.slider`."""
+        _show(VEGA_LITE, chart | {"description": caption}, {"slider": name})
+        _show("text/html", markup.caption(name, caption))
 
     def track(self, items: Iterable[T], label: str) -> Iterable[T]:
         """Iterate, with progress shown if it takes long."""

@@ -4,6 +4,7 @@ A declaration is ``name: type = literal``, with its meaning in the comment above
 """
 
 import ast
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
@@ -15,6 +16,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from reprolib.inputs.names import check_name
 
+MOST_POINTS = 100_000
 _TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list)} | {"Literal": Literal}
 _NOTHING = (None, "null", "None", "~")
 
@@ -87,6 +89,24 @@ def read_values(declared: Mapping[str, Parameter], given: Mapping[str, Any]) -> 
     for name in given:
         check_name(name, declared, "parameter")
     return {name: declared[name].read(value) for name, value in given.items()}
+
+
+def read_grid(
+    declared: Mapping[str, Parameter], pairs: Iterable[tuple[str, str]]
+) -> dict[str, list[Any]]:
+    """Each parameter's list of values, read by its type."""
+    axes: dict[str, list[Any]] = {}
+    for name, text in pairs:
+        check_name(name, declared, "parameter")
+        values = _parse_yaml(text)
+        if name in axes or not isinstance(values, list) or not values:
+            raise ValueError(
+                f"give --grid {name} once, with a list of values like '[1, 2]'; found {text!r}"
+            )
+        axes[name] = [declared[name].read(value) for value in values]
+    if (points := math.prod(map(len, axes.values()))) > MOST_POINTS:
+        raise ValueError(f"the grid has {points:,} points, and the limit is {MOST_POINTS:,}")
+    return axes
 
 
 def read_parameter_file(path: Path) -> dict[str, Any]:

@@ -13,8 +13,9 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from reprolib.files import book_root
+from reprolib.publishing import sliders
 from reprolib.publishing.markup import without_prose
-from reprolib.publishing.results import NOTE, Run
+from reprolib.publishing.results import NOTE, VEGA_LITE, Run
 
 
 def mathjax_script() -> Path:
@@ -32,6 +33,7 @@ def render_report(run: Run) -> str:
     markdown = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=_math)
     formatter = HtmlFormatter()
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+    templates.filters["live"] = sliders.live
     templates.filters["markdown"] = markdown.render
     templates.filters["python"] = lambda source: highlight(
         without_prose(source), PythonLexer(), formatter
@@ -40,6 +42,8 @@ def render_report(run: Run) -> str:
     return templates.get_template("report.html.jinja").render(
         run=run,
         note=NOTE,
+        vega_lite=VEGA_LITE,
+        vega=sliders.script() if sliders.has_sliders(run) else "",
         style=style + formatter.get_style_defs(".highlight"),
         mathjax=mathjax_script().read_text(encoding="utf-8"),
     )

@@ -8,6 +8,7 @@ from reprolib.publishing.chapters import Chapter
 
 FORMAT = 1  # of results.json
 NOTE = "reprolib"  # the key under which `Page` describes an output, in the output's metadata
+VEGA_LITE = "application/vnd.vegalite.v5+json"
 
 
 class RunFailed(Exception):
@@ -33,7 +34,8 @@ class Run:
     chapter: Chapter
     notebook: Any  # an nbformat.NotebookNode
     results: dict[str, Any]
-    tolerances: dict[str, float]
+    tolerances: dict[str, float | None]
+    reused: bool = False  # taken from an earlier build
 
     @classmethod
     def of(cls, chapter: Chapter, notebook: Any) -> "Run":

@@ -1,74 +1,18 @@
 """Executing a chapter's notebook with papermill, in a kernel of its own."""
 
 import logging
-import os
-import sys
 from collections.abc import Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import closing
 from typing import Any
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
-from tqdm import tqdm
 
 from reprolib.publishing.chapters import Chapter
+from reprolib.publishing.kernels import kernel_manager
+from reprolib.publishing.progress import CellProgress
 from reprolib.publishing.results import Run, RunFailed
-
-_LONGEST_SOCKET_PATH = 90
-
-
-class _Progress:
-    """A bar over a notebook's cells, which also passes on what the kernel writes to stderr."""
-
-    def __init__(self, name: str, cells: int) -> None:
-        watched = sys.stderr.isatty()  # a log gets a line only now and then
-        self.bar = tqdm(
-            total=cells,
-            desc=name,
-            bar_format="{desc} {bar:20} cell {n}/{total} {elapsed}{postfix}" + "\n" * (not watched),
-            delay=0 if watched else 10,
-            mininterval=0.1 if watched else 10,
-            maxinterval=3600,
-            miniters=0,
-            leave=False,
-        )
-
-    def reach(self, cell_index: int, **_: object) -> None:
-        self.bar.set_postfix_str("", refresh=False)
-        self.bar.update(cell_index - self.bar.n)
-
-    def write(self, text: str) -> None:
-        for piece in filter(str.strip, text.replace("\x1b[A", "").split("\r")):
-            if piece.strip().endswith("%"):  # from Page.track or Page.progress
-                self.bar.set_postfix_str(piece.strip(), refresh=False)
-                self.bar.update(0)
-            else:
-                tqdm.write(piece.rstrip(), file=sys.stderr)
-
-    def flush(self) -> None:
-        sys.stderr.flush()
-
-
-def _kernel_manager(scratch: Path) -> type[AsyncKernelManager]:
-    """Starts this very Python, whatever kernels, profiles or modules the user keeps around."""
-    socket = str(scratch / "kernel")
-    private = os.name == "posix" and len(os.fsencode(socket)) < _LONGEST_SOCKET_PATH
-
-    class Manager(AsyncKernelManager):
-        def __init__(self, **options: Any) -> None:
-            options |= {"transport": "ipc", "ip": socket} if private else {}
-            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
-            self.connection_file = str(scratch / "connection.json")
-
-        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            isolated = {"IPYTHONDIR": str(scratch / "ipython"), "PYTHONSAFEPATH": "1"}
-            await super().start_kernel(**options, env=os.environ | isolated)
-
-    return Manager
 
 
 def _check_complete(chapter: Chapter, notebook: Any) -> None:
@@ -93,13 +37,20 @@ def _remove_machine_details(notebook: Any) -> None:
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
 
 
-def run_chapter(chapter: Chapter, values: Mapping[str, Any]) -> Run:
-    """Run a chapter with some parameters changed. Nothing is written."""
+def run_chapter(
+    chapter: Chapter,
+    values: Mapping[str, Any],
+    *,
+    environment: Mapping[str, str] | None = None,
+    quiet: bool = False,
+) -> Run:
+    """Run a chapter with some parameters changed, and more variables set. Nothing is written."""
     _ = chapter.entries  # a faulty ledger stops here, before a kernel starts
     source = nbformat.read(chapter.path(".ipynb"), as_version=4)
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    progress = _Progress(chapter.name, len(source.cells) + bool(values))
-    with progress.bar, TemporaryDirectory(prefix="reprolib-") as scratch:
+    progress = CellProgress(chapter.name, len(source.cells) + bool(values), quiet)
+    variables = {"REPROLIB_BOOK": str(chapter.root), **(environment or {})}
+    with closing(progress), kernel_manager(variables) as manager:
         try:
             notebook = papermill.execute_notebook(
                 source,
@@ -109,9 +60,10 @@ def run_chapter(chapter: Chapter, values: Mapping[str, Any]) -> Run:
                 progress_bar=False,
                 stderr_file=progress,
                 on_cell_start=progress.reach,
-                kernel_manager_class=_kernel_manager(Path(scratch)),
+                kernel_manager_class=manager,
                 shutdown_kernel="immediate",
                 record_timing=False,
+                start_timeout=300,
             )
         except papermill.PapermillExecutionError as error:
             message = (

@@ -5,9 +5,11 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from reprolib.files import replace_file
+from reprolib.publishing.chapters import Chapter
 from reprolib.publishing.markup import Rows, brief
-from reprolib.publishing.output import replace_file
 from reprolib.publishing.results import Run
+from reprolib.publishing.running import run_chapter
 
 RELATIVE_TOLERANCE = 1e-9
 
@@ -44,9 +46,14 @@ def _drift(stored: Rows, rows: Rows, tolerance: float) -> str | None:
     return None
 
 
+def _kept_tables(run: Run) -> dict[str, Rows]:
+    tables = run.results["tables"]
+    return {name: tables[name] for name in tables if run.tolerances[name] is not None}
+
+
 def drifted_tables(run: Run) -> Iterator[str]:
     """A line for each table that is not as its snapshot has it."""
-    snapshot, tables = run.chapter.snapshot(), run.results["tables"]
+    snapshot, tables = run.chapter.snapshot(), _kept_tables(run)
     if snapshot is None:
         yield f"no snapshot yet: run `reprolib verify {run.chapter.name} --update-snapshots`"
         return
@@ -57,7 +64,7 @@ def drifted_tables(run: Run) -> Iterator[str]:
             yield f"table {name} is in the snapshot, but was not made"
         elif name not in snapshot["tables"]:
             yield f"table {name} has no snapshot"
-        elif drift := _drift(snapshot["tables"][name], tables[name], run.tolerances[name]):
+        elif drift := _drift(snapshot["tables"][name], tables[name], run.tolerances[name] or 0):
             yield f"table {name} has drifted: {drift}"
 
 
@@ -66,7 +73,7 @@ def problems(run: Run, *, verdicts_only: bool = False) -> list[str]:
     return [*moved_verdicts(run), *([] if verdicts_only else drifted_tables(run))]
 
 
-def write_snapshot(run: Run) -> None:
+def _write_snapshot(run: Run) -> None:
     """Store a run's parameters and tables, a row a line so that changes are easy to review."""
 
     def line(value: object) -> str:
@@ -74,7 +81,16 @@ def write_snapshot(run: Run) -> None:
 
     tables = ",\n".join(
         f"{line(name)}: [\n" + ",\n".join(f"  {line(row)}" for row in rows) + "\n]"
-        for name, rows in run.results["tables"].items()
+        for name, rows in _kept_tables(run).items()
     )
     text = f'{{"parameters": {line(run.results["parameters"])},\n"tables": {{\n{tables}\n}}}}\n'
     replace_file(run.chapter.snapshot_path, text)
+
+
+def run_and_snapshot(chapter: Chapter, **options: Any) -> Run:
+    """Run a chapter with its defaults, and make that run its snapshot."""
+    run = run_chapter(chapter, {}, **options)
+    rebased = chapter.baseline() != run.results["parameters"]
+    _write_snapshot(run)
+    # If the defaults have changed, the verdicts were passed against the old ones.
+    return run_chapter(chapter, {}, **options) if rebased else run

@@ -29,8 +29,8 @@ def test_a_site_links_its_claims_reuses_runs_and_survives_failed_builds(toy_book
     assert (code, "absent" in err) == (1, True)
 
     edit(toy_book / "notebooks/dice.ipynb", "exec(extra)", "1 / 0")
-    code, _, err = reprolib("build", "--out", site)
-    assert (code, "ZeroDivisionError" in err) == (1, True)
+    code, out, _ = reprolib("build", "--out", site)
+    assert (code, "ZeroDivisionError" in out) == (1, True)
     assert contents(site) == before
 
 

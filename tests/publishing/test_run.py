@@ -116,7 +116,7 @@ def test_text_stays_text_in_the_report_and_the_tables(toy_book, reprolib):
         "page.say(page.quote('<script>alert(1)</script> $x$'))"
     )
     assert reprolib("run", "dice", "-p", "extra", extra, "--out", "out")[0] == 0
-    files = {name: data.decode() for name, data in contents("out").items()}
+    files = {name: data.decode("utf-8-sig") for name, data in contents("out").items()}
     assert files["tables/odd.csv"].split() == ["<i>", "'=1+1", "a_b&c%", "007", "病"]
     assert r"a\_b\&c\%" in files["tables/odd.tex"]
     assert "007" in files["tables/odd.tex"]

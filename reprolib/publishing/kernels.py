@@ -1,0 +1,60 @@
+"""Starting this very Python as a kernel, whatever kernels, profiles or modules the user keeps."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+
+_LONGEST_SOCKET_PATH = 90
+
+_running: dict[Path, Any] = {}  # each run in progress, and its kernel's process once it has one
+_changed = threading.Condition()
+
+
+@contextmanager
+def kernel_manager(environment: Mapping[str, str]) -> Iterator[type[AsyncKernelManager]]:
+    """A manager class for one run, whose kernel has `environment` and ends with the block."""
+    with TemporaryDirectory(prefix="reprolib-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder)
+        socket = str(scratch / "kernel")
+        private = os.name == "posix" and len(os.fsencode(socket)) < _LONGEST_SOCKET_PATH
+        isolated = {"IPYTHONDIR": str(scratch / "ipython"), "PYTHONSAFEPATH": "1"}
+
+        class Manager(AsyncKernelManager):
+            def __init__(self, **options: Any) -> None:
+                options |= {"transport": "ipc", "ip": socket} if private else {}
+                super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+                self.connection_file = str(scratch / "connection.json")
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                await super().start_kernel(**options, env={**os.environ, **isolated, **environment})
+                _running[scratch] = getattr(self.provisioner, "process", None)
+
+        _running[scratch] = None
+        try:
+            yield Manager
+        finally:
+            with _changed:
+                _kill(_running.pop(scratch))
+                _changed.notify_all()
+
+
+def _kill(process: Any) -> None:
+    with suppress(OSError):
+        if process:
+            process.kill()
+
+
+def stop_kernels() -> None:
+    """End the runs of all other threads, and wait until they have cleaned up."""
+    with _changed:
+        while _running:
+            for process in list(_running.values()):
+                _kill(process)
+            _changed.wait(0.2)

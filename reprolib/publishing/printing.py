@@ -1,0 +1,56 @@
+"""Printing a page to PDF with the user's Chromium."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from reprolib.publishing.results import RunFailed
+
+_NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "msedge",
+)
+_FLAGS = (
+    "--headless",
+    "--disable-gpu",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-pdf-header-footer",
+    "--generate-pdf-document-outline",
+    "--virtual-time-budget=60000",  # lets MathJax finish
+)
+_TIMEOUT = 600
+
+
+def find_chromium() -> str:
+    """The path of a Chromium on PATH."""
+    if found := next(filter(None, map(shutil.which, _NAMES)), None):
+        return found
+    raise ValueError(f"--pdf needs Chromium or Chrome on PATH, as one of: {', '.join(_NAMES)}")
+
+
+def print_pdf(chromium: str, page: Path, target: Path) -> None:
+    """Print `page` to `target`."""
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # where Chromium's sandbox cannot start
+    with TemporaryDirectory(prefix="reprolib-", ignore_cleanup_errors=True) as profile:
+        command = [chromium, *_FLAGS, *["--no-sandbox"] * as_root, f"--user-data-dir={profile}"]
+        try:
+            done = subprocess.run(
+                [*command, f"--print-to-pdf={target}", page.as_uri()],
+                capture_output=True,
+                errors="replace",
+                timeout=_TIMEOUT,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise RunFailed(f"Chromium did not finish the PDF in {_TIMEOUT} seconds") from None
+    if not target.is_file():
+        raise RunFailed(f"Chromium did not print the PDF: {done.stderr.strip()[-300:]}")

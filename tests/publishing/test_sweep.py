@@ -1,0 +1,120 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from files import edit
+
+READ = "page.table('seen', pd.DataFrame({'text': [page.locate(extra).read_text()]}), '')"
+
+
+def computed(folder):
+    table = pd.read_csv(Path(folder, "sweep.csv"))
+    return table.query("table == 'claims' and column == 'computed'")["value"].astype(float).tolist()
+
+
+def test_a_failed_point_loses_no_other_and_only_outdated_points_are_redone(toy_book, reprolib):
+    code, out, _ = reprolib(
+        "sweep", "dice", "--grid", "sides", "[4, 0, 6]", "-p", "extra", "1 / sides", "--out", "s"
+    )
+    assert (code, "ZeroDivisionError" in out, computed("s")) == (1, True, [2.5, 3.5])
+    assert "error" in pd.read_csv("s/sweep.csv").query("sides == 0")["table"].tolist()
+
+    again = "sweep", "dice", "--grid", "sides", "[6, 4]", "-p", "extra", "1 / sides", "--out", "s"
+    assert "0 points ran, 2 were reused" in reprolib(*again)[1]
+    assert computed("s") == [3.5, 2.5]
+    edit(toy_book / "notebooks/dice.ipynb", "(sides + 1) / 2", "sides")
+    assert "2 points ran, 0 were reused" in reprolib(*again)[1]
+    assert computed("s") == [6, 4]
+
+
+def test_a_changed_data_file_outdates_only_its_own_points(toy_book, reprolib):
+    edit(toy_book / "notebooks/dice.ipynb", "exec(extra)", READ)
+    Path("a.txt").write_text("one"), Path("b.txt").write_text("two")
+    command = "sweep", "dice", "--grid", "extra", "[a.txt, b.txt]", "--out", "s"
+    reprolib(*command)
+    Path("b.txt").write_text("three")
+    assert "1 points ran, 1 were reused" in reprolib(*command)[1]
+    assert pd.read_csv("s/sweep.csv").query("table == 'seen'")["value"].tolist() == ["one", "three"]
+
+
+def test_an_interrupted_sweep_stops_its_kernels_and_resumes(toy_book, reprolib):
+    wait = "import os, time; time.sleep(120 * (sides > 4 and not os.path.exists('go')))"
+    command = [
+        "sweep",
+        "dice",
+        "--grid",
+        "sides",
+        "[4, 6]",
+        "-p",
+        "extra",
+        wait,
+        "--jobs",
+        "2",
+        "--out",
+        "s",
+    ]
+    process = subprocess.Popen([sys.executable, "-m", "reprolib", *command], stderr=subprocess.PIPE)
+    while process.poll() is None and not list(Path("s").glob("points/*.json")):
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=60)[1].split() == [b"reprolib:", b"interrupted"]
+    Path("go").touch()
+    assert "1 points ran, 1 were reused" in reprolib(*command)[1]
+
+
+def test_a_dask_worker_needs_neither_the_book_nor_the_users_files(toy_book, reprolib, tmp_path):
+    edit(toy_book / "notebooks/dice.ipynb", "exec(extra)", READ)
+    Path("mine.txt").write_text("sent")
+    (elsewhere := tmp_path / "worker").mkdir()
+    script = (
+        "import sys; from distributed import LocalCluster\n"
+        "with LocalCluster(1, threads_per_worker=2, processes=False, protocol='tcp://',\n"
+        "                  host='127.0.0.1', dashboard_address='127.0.0.1:0') as cluster:\n"
+        "    print(cluster.scheduler_address, flush=True); sys.stdin.read()"
+    )
+    env = {name: value for name, value in os.environ.items() if name != "REPROLIB_BOOK"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=elsewhere, env=env, **pipes
+    ) as cluster:
+        address = cluster.stdout.readline().strip()
+        code, out, err = reprolib(
+            "sweep",
+            "dice",
+            "--grid",
+            "sides",
+            "[4, 6]",
+            "-p",
+            "extra",
+            "mine.txt",
+            "--scheduler",
+            address,
+            "--out",
+            "s",
+        )
+    assert (code, computed("s")) == (0, [2.5, 3.5]), out + err
+    assert pd.read_csv("s/sweep.csv").query("table == 'seen'")["value"].tolist() == ["sent"] * 2
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        (["--grid", "side", "[1]"], "did you mean 'sides'"),
+        (["--grid", "sides", "4"], "list of values"),
+        (["--grid", "sides", "[4, x]"], "sides must be int"),
+        (
+            ["--grid", "sides", json.dumps([1] * 400), "--grid", "extra", json.dumps(["1"] * 400)],
+            "limit is 100,000",
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_faulty_grid_stops_at_once(toy_book, reprolib, grid, message):
+    code, _, err = reprolib("sweep", "dice", *grid)
+    assert (code, message in err) == (2, True)
