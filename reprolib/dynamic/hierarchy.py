@@ -1,0 +1,262 @@
+"""A tree of dynamic naive Bayes classifiers, and the source's hierarchy of cognitive indicators.
+
+The leaves are columns. Each inner node has a grade, and is a `DynamicNaiveBayes` over its children.
+A child that is itself graded hands up its probabilities q, and its factor in eq. 2 becomes::
+
+    sum_g q(g) p(child's grade is g | c)
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from pandas.api.types import is_list_like
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from reprolib.decisions.bayes import min_error_action
+from reprolib.dynamic.classifier import Density, DynamicNaiveBayes, Tuning
+from reprolib.inputs.arrays import Floats
+from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.names import check_name, column_position
+from reprolib.inputs.schema import Categorical, Schema
+from reprolib.inputs.tables import Table
+
+Hierarchy = Mapping[str, Sequence[Hashable]]
+
+# Section 2.1 of the source: one overall grade, three parts and fifteen indicators.
+COGNITIVE_HIERARCHY: Hierarchy = {
+    "C": ("X1", "X2", "X3"),
+    "X1": ("X11", "X12", "X13"),
+    "X2": ("X21", "X22", "X23", "X24", "X25", "X26", "X27", "X28"),
+    "X3": ("X31", "X32", "X33", "X34"),
+}
+COGNITIVE_NAMES = {
+    "C": "cognitive structure",
+    "X1": "operation",
+    "X11": "input",
+    "X12": "storage",
+    "X13": "processing",
+    "X2": "drive",
+    "X21": "cognitive drive",
+    "X22": "self-improvement drive",
+    "X23": "affiliative drive",
+    "X24": "achievement incentive",
+    "X25": "competition incentive",
+    "X26": "reward incentive",
+    "X27": "family incentive",
+    "X28": "social incentive",
+    "X3": "control",
+    "X31": "directing attention",
+    "X32": "directing learning",
+    "X33": "directing memory",
+    "X34": "directing thought",
+}
+
+
+def _bottom_up(hierarchy: Any) -> dict[str, list[Any]]:
+    """The inner nodes and their children, each node after its children, and so the root last."""
+    if not isinstance(hierarchy, Mapping) or not hierarchy:
+        raise ValueError(
+            f"hierarchy must map each graded node to its children; found {hierarchy!r}"
+        )
+    for node, children in hierarchy.items():
+        listed = is_list_like(children, allow_sets=False) and not isinstance(children, Mapping)
+        if not listed or not len(children) or not all(isinstance(c, Hashable) for c in children):
+            raise ValueError(
+                f"the children of {node!r} must be a list of names; found {children!r}"
+            )
+    try:
+        order = list(TopologicalSorter(hierarchy).static_order())
+    except CycleError as error:
+        cycle = " -> ".join(map(repr, reversed(error.args[1])))
+        raise ValueError(f"the hierarchy has a cycle: {cycle}") from None
+    parents = Counter(child for children in hierarchy.values() for child in children)
+    child, count = parents.most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"the hierarchy must be a tree, but lists {child!r} {count} times")
+    if len(roots := [node for node in hierarchy if node not in parents]) > 1:
+        raise ValueError(f"the hierarchy must have one root; found {roots}")
+    return {node: list(hierarchy[node]) for node in order if node in hierarchy}
+
+
+def _grades_of(node: str, y: Any) -> Any:
+    if not isinstance(y, pd.DataFrame | Mapping):
+        return y
+    if node not in y:
+        raise ValueError(f"the grades need a column for the node {node!r}; found {list(y)}")
+    return y[node]
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """Every inner node's grade for each row. The tables have the index of the assessed rows."""
+
+    grades: pd.DataFrame  # a column for each node, the root first
+    probabilities: dict[str, pd.DataFrame]  # for each node, a column for each of its grades
+
+    @property
+    def overall(self) -> "pd.Series[Any]":
+        """The root's grade."""
+        return self.grades.iloc[:, 0]
+
+
+class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
+    """Grades for every part of a tree of indicators, and for the whole (the source's DHNBN).
+
+    Each node learns from its children's true grades. Of equally probable grades, the first wins.
+
+    Parameters
+    ----------
+    hierarchy : mapping
+        Each graded node's children: other nodes, or columns of X by name or position. Other
+        columns are ignored. None stands for `COGNITIVE_HIERARCHY`.
+    density, shape, categorical, tuning_rows, transitions
+        As in `DynamicNaiveBayes`, but `shape` is no array. Each node is tuned by itself.
+    passing : "probabilities" or "grade"
+        What a node hands to its parent: its probabilities, or only its most probable grade.
+
+    Attributes
+    ----------
+    root_ : the top node
+    classes_ : the root's grades
+    estimators_ : dict of each inner node's `DynamicNaiveBayes`
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"sums": [9.0, 8.0, 3.0, 2.0], "essay": [7.0, 9.0, 4.0, 1.0]})
+    >>> grades = pd.DataFrame({"all": list("AABB"), "maths": ["good", "good", "poor", "poor"]})
+    >>> model = HierarchicalDynamicNaiveBayes({"all": ["maths", "essay"], "maths": ["sums"]})
+    >>> model.fit(X, grades).assess(pd.DataFrame({"sums": [8.5], "essay": [8.0]})).grades
+      all maths
+    0   A  good
+    """
+
+    def __init__(
+        self,
+        hierarchy: Hierarchy | None = None,
+        density: Density = "kernel",
+        shape: float | Tuning = 1.0,
+        categorical: Categorical = None,
+        tuning_rows: int = 200,
+        transitions: bool = True,
+        passing: Literal["probabilities", "grade"] = "probabilities",
+    ) -> None:
+        self.hierarchy = hierarchy
+        self.density = density
+        self.shape = shape
+        self.categorical = categorical
+        self.tuning_rows = tuning_rows
+        self.transitions = transitions
+        self.passing = passing
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = DynamicNaiveBayes().__sklearn_tags__().input_tags
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def fit(self, X: Table, y: Any, groups: ArrayLike | None = None) -> Self:
+        """Learn from rows in time order. `y` has a column of grades for each inner node.
+
+        `groups` names each row's sequence, as in `DynamicNaiveBayes.fit`.
+        """
+        check_name(self.passing, ("probabilities", "grade"), "passing")
+        if np.ndim(self.shape):
+            raise ValueError("in a hierarchy, shape must be a number, 'shared' or 'per_attribute'")
+        hierarchy = COGNITIVE_HIERARCHY if self.hierarchy is None else self.hierarchy
+        nodes = _bottom_up(hierarchy)
+        if len(nodes) > 1 and not isinstance(y, pd.DataFrame | Mapping):
+            raise ValueError(f"y must be a DataFrame with the grades of each of {list(hierarchy)}")
+        table = read_features(self, X, fitting=True)
+        names: list[Hashable] = list(table.columns)
+        # In a table of numbers, only the columns that `categorical` names are categories.
+        named = Schema.learn(pd.DataFrame(0.0, [0], table.columns), self.categorical).categories
+
+        places: dict[Hashable, int] = {}
+        grades, estimators = {}, {}
+        for node, children in nodes.items():
+            given = _grades_of(node, y)
+            try:
+                places |= {c: column_position(c, names) for c in children if c not in nodes}
+                labels, classes = read_target(given, len(table))
+            except ValueError as error:
+                raise ValueError(f"node {node!r} of the hierarchy: {error}") from None
+            grades[node] = classes[labels]
+            estimators[node] = DynamicNaiveBayes(
+                self.density,
+                self.shape,
+                [child in nodes or places[child] in named for child in children],
+                self.tuning_rows,
+                self.transitions,
+            ).fit(_inputs(children, table, places, grades), grades[node], groups)
+        self._nodes, self._places, self.root_ = nodes, places, list(nodes)[-1]
+        self.estimators_ = {node: estimators[node] for node in [self.root_, *hierarchy]}
+        self.classes_ = estimators[self.root_].classes_
+        return self
+
+    def assess(self, X: Table, previous: Any = None, groups: ArrayLike | None = None) -> Assessment:
+        """Each node's grade and probabilities, for rows in time order.
+
+        `previous` maps any of the nodes to their earlier grades, as ``grades.shift()`` does. Its
+        values, and `groups`, are those of `DynamicNaiveBayes.predict_proba`.
+        """
+        table = read_features(self, X, fitting=False)
+        previous = {} if previous is None else previous
+        if not isinstance(previous, Mapping | pd.DataFrame | pd.Series):
+            raise ValueError(f"previous must map nodes to grades, as in {{{self.root_!r}: ...}}")
+        previous = dict(previous)
+        for node in previous:
+            check_name(node, self._nodes, "node in previous:")
+
+        unknown = dict.fromkeys(self._nodes, np.full(len(table), np.nan))
+        grades, probabilities, handed = {}, {}, dict[str, Floats]()
+        for node, children in self._nodes.items():
+            model = self.estimators_[node]
+            evidence = np.zeros((len(table), len(model.classes_)))
+            for place, child in enumerate(children):
+                if child in handed:
+                    evidence += np.log(handed[child] @ model.category_probabilities_[place].values)
+            inputs = _inputs(children, table, self._places, unknown)
+            p = model.predict_proba(inputs, previous.get(node), groups, log_evidence=evidence)
+            choice = min_error_action(p)
+            handed[node] = np.eye(p.shape[1])[choice] if self.passing == "grade" else p
+            grades[node] = model.classes_[choice]
+            probabilities[node] = pd.DataFrame(p, table.index, model.classes_)
+        return Assessment(
+            pd.DataFrame({node: grades[node] for node in self.estimators_}, table.index),
+            {node: probabilities[node] for node in self.estimators_},
+        )
+
+    def predict_proba(
+        self, X: Table, previous: Any = None, groups: ArrayLike | None = None
+    ) -> Floats:
+        """The probabilities of the root's grades. Arguments are those of `assess`."""
+        return self.assess(X, previous, groups).probabilities[self.root_].to_numpy(copy=True)
+
+    def predict(
+        self, X: Table, previous: Any = None, groups: ArrayLike | None = None
+    ) -> NDArray[Any]:
+        """The root's grade. Arguments are those of `assess`."""
+        choice = min_error_action(self.predict_proba(X, previous, groups))
+        return np.asarray(self.classes_[choice])
+
+    def score(self, X: Table, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy of the root's grade. `y` is that grade, or a table that holds it."""
+        check_is_fitted(self)
+        return float(super().score(X, _grades_of(self.root_, y), sample_weight))
+
+
+def _inputs(
+    children: list[Any], table: pd.DataFrame, places: Mapping[Any, int], grades: Mapping[str, Any]
+) -> pd.DataFrame:
+    """One node's table: a column of `table` for each leaf, and `grades` for each other child."""
+    columns = [table.iloc[:, places[c]].array if c in places else grades[c] for c in children]
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(list(map(str, children)), axis=1)

@@ -1,0 +1,172 @@
+"""Rolling evaluation (eq. 4): each row is predicted by a model of the rows before it.
+
+A row's densities depend only on the rows before it, whichever later model scores that row while
+tuning. So they are computed once for each shape, and every step's tuning reads them.
+"""
+
+from collections.abc import Callable, Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
+
+from reprolib.decisions.bayes import min_error_action, posterior
+from reprolib.dynamic.classifier import DynamicNaiveBayes, Training
+from reprolib.dynamic.hierarchy import HierarchicalDynamicNaiveBayes
+from reprolib.dynamic.history import BLOCK
+from reprolib.dynamic.tuning import Tuner, scored_from
+from reprolib.inputs.arrays import Floats
+from reprolib.inputs.estimators import read_features
+from reprolib.inputs.schema import Schema
+from reprolib.inputs.tables import Table
+
+Progress = Callable[[float], object] | None
+
+
+def _check_start(start: object, least: int, rows: int) -> None:
+    if rows <= least:
+        raise ValueError(
+            f"too few rows: this model learns from at least {least}, and start needs one more to "
+            f"predict; found {rows}"
+        )
+    if isinstance(start, bool) or not isinstance(start, Integral) or not least <= int(start) < rows:
+        raise ValueError(
+            f"start must be a whole number from {least} to {rows - 1}, to leave rows to learn from "
+            f"and a row to predict; found {start!r}"
+        )
+
+
+def _check_kinds(model: DynamicNaiveBayes, table: pd.DataFrame, schema: Schema, start: int) -> None:
+    """Refuse a column that only its later rows make a column of categories."""
+    mixed = [place for place in schema.categories if table.dtypes.iloc[place] == np.dtype(object)]
+    ends = {place: max(start, int(table.iloc[:, place].notna().argmax()) + 1) for place in mixed}
+    for end in sorted(set(ends.values())):
+        for place in Schema.learn(table.iloc[:end], model.categorical).continuous:
+            if ends.get(place) == end:
+                raise ValueError(
+                    f"column {schema.names[place]!r} holds numbers in its first {end} rows and "
+                    "other values later: convert those, or name the column in categorical="
+                )
+
+
+def _log_scores(model: DynamicNaiveBayes, training: Training, start: int) -> Iterator[Floats]:
+    """The logarithm of eq. 2's product, shape (rows, classes), for one block of rows at a time."""
+    history, shapes = training.history, training.shapes
+    rows, attributes = history.values.shape
+    height = BLOCK // (max(attributes, 1) * shapes.shape[1] * history.classes)
+    height = max(min(height, 1024), model.tuning_rows if training.tuned else 1)
+    for top in range(start, rows, height):
+        stop = min(top + height, rows)
+        if not training.tuned:
+            terms = history.terms(top, stop, shapes)
+            yield (terms.fixed + terms.shaped[:, 0].sum(axis=0)).T
+            continue
+        first = scored_from(top, model.tuning_rows)
+        terms = history.terms(first, stop, shapes)
+        tuner = Tuner(terms, per_attribute=model.shape == "per_attribute")
+        scores = terms.fixed.T[top - first :].copy()
+        for row in range(top, stop):
+            steps = tuner.steps(slice(scored_from(row, model.tuning_rows) - first, row - first))
+            chosen = terms.shaped[np.arange(attributes), steps, :, row - first]
+            scores[row - top] += chosen.sum(axis=0)
+        yield scores
+
+
+def rolling_probabilities(
+    model: DynamicNaiveBayes,
+    X: Table,
+    y: ArrayLike,
+    start: int,
+    groups: ArrayLike | None = None,
+    progress: Progress = None,
+) -> pd.DataFrame:
+    """The probabilities behind `rolling_predictions`, for a `DynamicNaiveBayes`.
+
+    The result has X's index from `start` on, and a column for each class in `y`. A class has
+    probability 0 until it has occurred.
+
+    >>> X, y = [[1.0], [1.2], [3.0], [3.1]], ["a", "a", "b", "b"]
+    >>> rolling_probabilities(DynamicNaiveBayes(), X, y, 2).round(2).to_numpy().tolist()
+    [[1.0, 0.0], [0.01, 0.99]]
+    """
+    if not isinstance(model, DynamicNaiveBayes):
+        raise ValueError(f"model must be a DynamicNaiveBayes; found {type(model).__name__}")
+    table = read_features(clone(model), X, fitting=True)
+    training = Training.read(model, table, y, groups)
+    _check_start(start, training.least_rows, len(table))
+    _check_kinds(model, table, training.schema, start)
+    even, blocks = np.full(len(training.classes), 1 / len(training.classes)), []
+    for scores in _log_scores(model, training, start):
+        blocks.append(posterior(even, scores, log=True))
+        if progress:
+            progress(sum(map(len, blocks)) / (len(table) - start))
+    return pd.DataFrame(np.vstack(blocks), table.index[start:], training.classes)
+
+
+def _refit(
+    model: Any, X: Any, y: Any, start: int, groups: ArrayLike | None, progress: Progress
+) -> Iterator[Any]:
+    rows = len(X)
+    y = pd.DataFrame(y) if isinstance(y, dict) else y
+    for name, values in {"y": y, "groups": groups}.items():
+        if values is not None and len(values) != rows:
+            raise ValueError(f"{name} has {len(values)} values for {rows} rows")
+    ours = isinstance(model, DynamicNaiveBayes | HierarchicalDynamicNaiveBayes)
+    if groups is not None and not ours:
+        raise ValueError(f"groups needs a dynamic naive Bayes model; found {type(model).__name__}")
+    _check_start(start, 2 if ours else 1, rows)
+
+    def sequences(part: slice) -> dict[str, Any]:
+        return {} if groups is None else {"groups": np.asarray(groups, dtype=object)[part]}
+
+    for row in range(start, rows):
+        past, now = slice(0, row), slice(row, row + 1)
+        fitted = clone(model).fit(_take(X, past), _take(y, past), **sequences(past))
+        yield fitted.predict(_take(X, now), **sequences(now))
+        if progress:
+            progress((row + 1 - start) / (rows - start))
+
+
+def _take(data: Any, rows: slice) -> Any:
+    return data.iloc[rows] if isinstance(data, pd.DataFrame | pd.Series) else data[rows]
+
+
+def rolling_predictions(
+    model: Any,
+    X: Table,
+    y: Any,
+    start: int,
+    groups: ArrayLike | None = None,
+    progress: Progress = None,
+) -> NDArray[Any]:
+    """The predicted class of each row from `start` (counted from 0) on, from its past alone.
+
+    Row t gets ``clone(model).fit(X[:t], y[:t]).predict(X[t:t + 1])``. Scales, classes, categories
+    and tuned shapes all come from the rows before t, and of tied classes the first wins. The mean
+    of ``predictions != y[start:]`` is one minus the accuracy of eq. 4.
+
+    Parameters
+    ----------
+    model : a classifier, which is not changed
+        A `DynamicNaiveBayes` reuses its work from row to row. Any other is refitted for each row.
+    X, y : the rows, in time order, and their labels
+    start : int
+        At least 2, or 5 if shapes are tuned.
+    groups : shape (rows,)
+        Each row's sequence. "Before" means higher in the table, so sort by time, not by group.
+    progress : callable
+        Receives the share of the rows that is done.
+
+    Examples
+    --------
+    >>> X, y = [[1.0], [1.2], [3.0], [3.1], [0.9]], ["a", "a", "b", "b", "a"]
+    >>> rolling_predictions(DynamicNaiveBayes(), X, y, 2).tolist()
+    ['a', 'b', 'a']
+    """
+    if type(model) is not DynamicNaiveBayes:
+        return np.concatenate(list(_refit(model, X, y, start, groups, progress)))
+    probabilities = rolling_probabilities(model, X, y, start, groups, progress)
+    return np.asarray(probabilities.columns.to_numpy()[min_error_action(probabilities.to_numpy())])
