@@ -1,0 +1,145 @@
+"""Inference that alternates between what is present and where it is.
+
+Presence and location are each a tree, but together they are not. So the windows are first weighted
+by where their class usually lies, and then each round
+
+1. finds the most probable classes b and correct windows c, by max-product;
+2. solves for the locations L, given those;
+3. reweights each window by how well its place agrees with the rest of the scene.
+
+Sum-product then gives the probabilities. In step 3 the location is integrated out and the window's
+own measurement is left out, so that no window vouches for itself. And since step 1 may be wrong,
+the class's usual location keeps a share, `DOUBT`, of the density. The result is approximate: two
+rival windows that both pass step 1 count against each other, whichever of them is right.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit, logit
+
+from reprolib.inputs.arrays import Floats, Mask
+from reprolib.scenes.boxes import Boxes
+from reprolib.scenes.measurements import WindowModel, fit_logistic
+from reprolib.scenes.messages import BinaryTree
+from reprolib.scenes.spatial import Gaussian, SpatialPrior, without
+
+DOUBT = 0.1
+_SURE = 1e-12  # probabilities stay this far from 0 and 1 when they become features
+
+
+class Beliefs(NamedTuple):
+    """Probabilities."""
+
+    presence: Floats  # (images, classes)
+    windows: Floats  # of being correct
+
+
+class Stages(NamedTuple):
+    """The beliefs as the parts of the model come in."""
+
+    by_score: Floats  # the log-odds of each window on its own
+    beliefs: list[Beliefs]  # with independent classes; with the tree; with location too
+
+
+def expected_places(
+    spatial: SpatialPrior,
+    windows: Boxes,
+    places: Floats,
+    scatter: Floats,
+    present: Mask,
+    correct: Mask,
+) -> Gaussian:
+    """Where each window should lie if it is correct, given the other `correct` ones."""
+    cell, believed = (
+        (windows.label, windows.image),
+        (windows.label[correct], windows.image[correct]),
+    )
+    precision = correct[:, None] / scatter
+    sums = np.zeros((2, *present.T.shape, 2))
+    np.add.at(sums[0], believed, precision[correct])
+    np.add.at(sums[1], believed, (precision * places)[correct])
+    mean, variance = spatial.solve(present.T, *sums)
+    others = without(Gaussian(mean[cell], variance[cell]), precision, precision * places)
+    return Gaussian(others.mean, others.variance + scatter)
+
+
+def alternate(
+    tree: BinaryTree,
+    spatial: SpatialPrior,
+    model: WindowModel,
+    windows: Boxes,
+    places: Floats,
+    log_ratio: Floats,
+    rounds: int,
+) -> Stages:
+    """`log_ratio`, shape (images, classes), is the evidence from everything but the windows."""
+    cell = windows.image, windows.label
+    by_score, log_odds = model.log_odds(windows)
+
+    def evidence(log_odds: Floats) -> Floats:
+        return log_ratio + model.log_ratio(windows, log_odds, len(log_ratio))
+
+    def beliefs(prior: BinaryTree, log_odds: Floats) -> Beliefs:
+        presence = prior.marginals(evidence(log_odds))
+        return Beliefs(presence, presence[cell] * expit(log_odds))
+
+    early = [beliefs(tree.without_edges(), log_odds), beliefs(tree, log_odds)]
+    if rounds:
+        scatter = model.scatter[windows.label]
+        mean, variance = (values[windows.label, 0] for values in spatial.overall)
+        usual = Gaussian(mean, variance + scatter).log_density(places)
+        against_false = log_odds - model.log_uniform[windows.label]
+        log_odds = settled = against_false + usual
+        for _ in range(rounds):
+            present = tree.most_probable(evidence(settled))
+            correct = present[cell] & (settled > 0)
+            expected = expected_places(spatial, windows, places, scatter, present, correct)
+            log_odds = against_false + np.logaddexp(
+                np.log1p(-DOUBT) + expected.log_density(places), np.log(DOUBT) + usual
+            )
+            settled = (settled + log_odds) / 2  # or rival windows would go on and off in step
+    return Stages(by_score, [*early, beliefs(tree, log_odds)])
+
+
+def _steps(stages: Stages) -> tuple[Floats, Floats]:
+    """For classes and for windows: the first log-odds, and how far each stage moves them."""
+    presence, windows = (
+        [logit(np.clip(p.ravel(), _SURE, 1 - _SURE)) for p in series]
+        for series in zip(*stages.beliefs, strict=True)
+    )
+    return (
+        np.diff(presence, axis=0, prepend=0).T,
+        np.diff([stages.by_score, *windows], axis=0, prepend=0).T,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """How much of each stage's change in log-odds the training images bear out. This is ours.
+
+    The model takes windows to be independent, and false ones to lie anywhere. A real detector's
+    do neither, and the model then overrates its evidence. One logistic regression for all classes,
+    and one for all windows, weight each stage; weights of 1 would leave the model as it is.
+    """
+
+    presence: Floats
+    windows: Floats
+
+    @classmethod
+    def fit(cls, stages: Stages, present: Mask, correct: Mask) -> Self:
+        def weights(steps: Floats, outcome: Mask) -> Floats:
+            if outcome.all():  # nothing to learn from
+                return np.append(0, np.ones(steps.shape[1]))
+            return fit_logistic(steps.round(9), outcome)  # rounding errors are not a feature
+
+        return cls(*map(weights, _steps(stages), (present.ravel(), correct)))
+
+    def weigh(self, stages: Stages) -> Beliefs:
+        presence, windows = (
+            expit(weights[0] + steps @ weights[1:])
+            for weights, steps in zip((self.presence, self.windows), _steps(stages), strict=True)
+        )
+        presence = presence.reshape(stages.beliefs[0].presence.shape)
+        return Beliefs(presence, windows)

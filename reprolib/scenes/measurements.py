@@ -1,0 +1,159 @@
+"""The measurement model: from scores, gist and windows to likelihood ratios (sections 2.2, 2.3.2).
+
+A logistic regression gives p(state | measurement). Divided by p(state), that is proportional to the
+likelihood p(measurement | state), which is what the tree needs.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from reprolib.inputs.arrays import Floats, Integers, Mask, refuse
+from reprolib.scenes.boxes import Boxes
+from reprolib.scenes.spatial import LEAST_VARIANCE, PRIOR_WEIGHT
+
+CLIP = 1e-4  # scores that are probabilities stay this far from 0 and 1
+
+
+def fit_logistic(features: Floats, outcome: Mask) -> Floats:
+    """The intercept and the weights. The L2 penalty does not depend on the features' units."""
+    scaler = StandardScaler().fit(features)
+    solver = "newton-cholesky" if features.shape[1] <= 50 else "lbfgs"
+    fit = LogisticRegression(solver=solver, tol=1e-6, max_iter=1000)
+    fit.fit(scaler.transform(features), outcome)
+    weights = fit.coef_[0] / scaler.scale_
+    return np.append(fit.intercept_[0] - weights @ scaler.mean_, weights)
+
+
+def _presence_ratio(features: Floats, present: Mask) -> Floats:
+    """As `fit_logistic`, less the prior's log-odds. A constant class yields no evidence."""
+    if present.all() or not present.any():
+        return np.zeros(1 + features.shape[1])
+    weights = fit_logistic(features, present)
+    weights[0] -= logit(present.mean())
+    return weights
+
+
+def _are_probabilities(scores: Floats) -> bool:
+    return bool(scores.min() >= 0 and scores.max() <= 1)
+
+
+def _on_line(scores: Floats, probabilities: bool) -> Floats:
+    """Scores on the scale of log-odds."""
+    if not probabilities:
+        return scores
+    if (outside := (scores < 0) | (scores > 1)).any():
+        refuse(scores, outside, "the training scores were probabilities, so these must be too")
+    return np.asarray(logit(np.clip(scores, CLIP, 1 - CLIP)))
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreModel:
+    """One score for each image and class."""
+
+    probabilities: bool
+    weights: Floats  # (classes, 2)
+
+    @classmethod
+    def fit(cls, scores: Floats, present: Mask) -> Self:
+        probabilities = _are_probabilities(scores)
+        columns = zip(_on_line(scores, probabilities).T, present.T, strict=True)
+        return cls(probabilities, np.array([_presence_ratio(s[:, None], b) for s, b in columns]))
+
+    def log_ratio(self, scores: Floats) -> Floats:
+        return self.weights[:, 0] + self.weights[:, 1] * _on_line(scores, self.probabilities)
+
+
+@dataclass(frozen=True, eq=False)
+class GistModel:
+    """One vector for each image, which bears on every class (section 2.2.1)."""
+
+    weights: Floats  # (classes, 1 + features)
+
+    @classmethod
+    def fit(cls, gist: Floats, present: Mask) -> Self:
+        return cls(np.array([_presence_ratio(gist, column) for column in present.T]))
+
+    def log_ratio(self, gist: Floats) -> Floats:
+        return self.weights[:, 0] + gist @ self.weights[:, 1:].T
+
+
+def _window_features(windows: Boxes, ranks: Integers, probabilities: bool) -> Floats:
+    return np.column_stack([_on_line(windows.score, probabilities), np.log1p(ranks)])
+
+
+@dataclass(frozen=True, eq=False)
+class WindowModel:
+    """A detector's windows (section 2.2.2). c_ik says whether the k-th best of class i is correct.
+
+    p(c_ik | b_i = 1) is counted by rank, and an absent class has no correct window. A window that
+    the detector did not return counts as false, so silence is evidence of absence. Since p(c_ik)
+    depends on the rank, the logistic p(c_ik | s_ik) that it divides sees the rank too.
+    """
+
+    probabilities: bool
+    weights: Floats  # (classes + 1, 3); the last row pools all classes, and serves unknown ones
+    hit_rate: Floats  # (classes, ranks): p(c_ik = 1 | b_i = 1); the last column is 0
+    frequency: Floats  # (classes,): p(b_i = 1)
+    scatter: Floats  # (classes, 2): the variance of a correct window around L_i
+    log_uniform: Floats  # (classes,): the log-density of a false window's location
+
+    @classmethod
+    def fit(
+        cls, windows: Boxes, correct: Mask, present: Mask, heights: Floats, locations: Floats
+    ) -> Self:
+        """`locations` are those of the true objects, as `Boxes.median_locations` gives them."""
+        classes, ranks = present.shape[1], windows.ranks()
+        probabilities = _are_probabilities(windows.score)
+        features = _window_features(windows, ranks, probabilities)
+        # An imagined correct window at the top score and a false one at the bottom let every
+        # class be fitted, even one that has no windows.
+        ends = np.array([[features[:, 0].max(), 0], [features[:, 0].min(), 0]])
+        groups = [*(windows.label == label for label in range(classes)), np.ones_like(correct)]
+        weights = [
+            fit_logistic(np.vstack([features[rows], ends]), np.append(correct[rows], [True, False]))
+            for rows in groups
+        ]
+
+        hits = np.zeros((classes, ranks[correct].max() + 2))
+        np.add.at(hits, (windows.label[correct], ranks[correct]), 1)
+        trials = present.sum(axis=0) + 1
+
+        places = windows.locations(heights)
+        errors = (places - locations[windows.label, windows.image])[correct] ** 2
+        squares = np.tile(PRIOR_WEIGHT * errors.mean(axis=0), (classes, 1))
+        np.add.at(squares, windows.label[correct], errors)
+        scatter = squares / (hits.sum(axis=1, keepdims=True) + PRIOR_WEIGHT)
+
+        spans = np.array(
+            [np.ptp(places[rows if rows.sum() > 1 else ...], axis=0) for rows in groups]
+        )
+        spans = np.maximum(spans[:-1], np.sqrt(12 * np.maximum(scatter, LEAST_VARIANCE)))
+        return cls(
+            probabilities,
+            np.array(weights),
+            hits / trials[:, None],
+            trials / (len(present) + 2),
+            np.maximum(scatter, LEAST_VARIANCE),
+            -np.log(spans).sum(axis=1),
+        )
+
+    def log_odds(self, windows: Boxes) -> tuple[Floats, Floats]:
+        """The log-odds that each window is correct: as it stands, and if its class is present."""
+        ranks, weights = windows.ranks(), self.weights[windows.label]
+        features = _window_features(windows, ranks, self.probabilities)
+        plain = weights[:, 0] + (weights[:, 1:] * features).sum(axis=1)
+        rate = self.hit_rate[windows.label, np.minimum(ranks, self.hit_rate.shape[1] - 1)]
+        frequency = self.frequency[windows.label]
+        # The odds of c_ik given b_i = 1, over the odds of c_ik, whose chance is rate * frequency.
+        return plain, plain + np.log((1 - rate * frequency) / (frequency * (1 - rate)))
+
+    def log_ratio(self, windows: Boxes, log_odds: Floats, images: int) -> Floats:
+        """The evidence for each class, with every c_ik summed out. Shape (images, classes)."""
+        ratio = np.tile(np.log1p(-self.hit_rate).sum(axis=1), (images, 1))
+        np.add.at(ratio, (windows.image, windows.label), np.logaddexp(0, log_odds))
+        return ratio
