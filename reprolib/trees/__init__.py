@@ -1,0 +1,1 @@
+"""Decision trees by information gain: ID3, and the context tree of Xu and Li (2013)."""

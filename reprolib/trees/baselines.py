@@ -1,0 +1,66 @@
+"""Stand-ins from scikit-learn for the two Weka learners that Xu and Li (2013) compare with."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from reprolib.inputs.arrays import Floats, Integers, as_points
+from reprolib.inputs.labels import encode_labels
+
+STRENGTHS = (0.1, 0.03, 0.01, 0.003, 0.001, 0.0)
+FOLDS = 5
+
+
+def _cart(strength: float = 0.0) -> Any:
+    return DecisionTreeClassifier(min_samples_leaf=2, ccp_alpha=strength, random_state=0)
+
+
+def _pruned_accuracy(model: Any, X: Floats, labels: Integers) -> Floats:
+    """The accuracy that a full tree would have after pruning at each of `STRENGTHS`."""
+    tree = model.tree_
+    right = labels[:, None] == model.classes_
+    by_class = tree.decision_path(X.astype(np.float32)).T @ right.astype(np.float64)
+    as_leaf = by_class[np.arange(tree.node_count), tree.value[:, 0].argmax(axis=1)]
+    hits = as_leaf[:, None].repeat(len(STRENGTHS), axis=1)
+    cost = np.add.outer(tree.impurity * tree.n_node_samples / tree.n_node_samples[0], STRENGTHS)
+    lefts, rights = tree.children_left, tree.children_right
+    for node in np.flatnonzero(lefts >= 0)[::-1]:  # children come after their parent
+        below = cost[lefts[node]] + cost[rights[node]]
+        hits[node] = np.where(
+            below < cost[node], hits[lefts[node]] + hits[rights[node]], hits[node]
+        )
+        cost[node] = np.minimum(below, cost[node])
+    return np.asarray(hits[0] / len(labels))
+
+
+def simple_cart(X: ArrayLike, y: ArrayLike) -> Any:
+    """A fitted CART tree with Weka's SimpleCart's defaults: two rows a leaf, pruned by five folds.
+
+    Of `STRENGTHS` that score alike, the strongest wins. This is the tree that a grid search over
+    ``ccp_alpha`` finds, but each fold grows only one tree.
+
+    >>> int(simple_cart([[x] for x in range(20)], [0] * 10 + [1] * 10).get_n_leaves())
+    2
+    """
+    points = as_points(X)
+    labels, _ = encode_labels(y, len(points))
+    score = np.zeros(len(STRENGTHS))
+    for train, test in StratifiedKFold(FOLDS).split(points, labels):
+        model = _cart().fit(points[train], labels[train])
+        score += _pruned_accuracy(model, points[test], labels[test])
+    return _cart(STRENGTHS[score.round(9).argmax()]).fit(X, y)
+
+
+def nearest_neighbour(X: ArrayLike, y: ArrayLike) -> Any:
+    """A fitted classifier with Weka's IBk's defaults: one neighbour, columns scaled to [0, 1].
+
+    >>> nearest_neighbour([[0, 0], [1, 100]], ["a", "b"]).predict([[1, 20]]).tolist()
+    ['b']
+    """
+    return make_pipeline(MinMaxScaler(), KNeighborsClassifier(1, algorithm="brute")).fit(X, y)

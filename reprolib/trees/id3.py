@@ -1,0 +1,163 @@
+"""ID3, as in sections 1.2 and 1.3 of Xu and Li (2013)."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from reprolib.decisions.bayes import min_error_action
+from reprolib.inputs.arrays import Floats
+from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.schema import MISSING, Categorical, Schema
+from reprolib.inputs.tables import Table
+from reprolib.trees.growth import AT_MOST, LEAF, grow
+from reprolib.trees.rules import Condition, Rule, Rules, class_shares, short_number
+
+
+class ID3Classifier(ClassifierMixin, BaseEstimator):
+    """A decision tree that tests, at each node, the column of greatest information gain (eq. 3).
+
+    A column of categories makes a branch for each value. A continuous one is cut half way between
+    two values, and may be cut again further down. Missing values take a branch of their own. A
+    node is a leaf when it is pure, or when no column tells its rows apart; a gain of zero does
+    not stop growth, and nothing is pruned. A row for which a node has no branch gets that node's
+    majority.
+
+    Gains within 1e-12 tie: the first column wins, and its lowest threshold. Of classes that tie at
+    a node, the commonest at its parent wins, and so on; at the root, the first in `classes_`.
+
+    Parameters
+    ----------
+    max_depth : int, optional
+        The most conditions in a rule. 0 gives a single leaf.
+    categorical : column names or positions, a mask, or "all", optional
+        The numeric columns that are categories. Text, booleans and categoricals always are.
+    integer_categories : int
+        Without `categorical`, a column of integers with at most this many values is categories.
+
+    Attributes
+    ----------
+    classes_ : ndarray, shape (classes,)
+    schema_ : Schema
+        Which columns were read as categories.
+    tree_ : Tree
+        The nodes, as arrays; `rules` gives them in readable form.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"sky": ["sun", "sun", "rain", "rain"], "heat": [20.0, 35.0, 19.0, 21.0]})
+    >>> model = ID3Classifier().fit(X, ["go", "stay", "stay", "stay"])
+    >>> print(model.rules())
+    if sky = rain then stay (2 of 2)
+    if sky = sun and heat <= 27.5 then go (1 of 1)
+    if sky = sun and heat > 27.5 then stay (1 of 1)
+    >>> model.predict_proba(pd.DataFrame({"sky": ["fog"], "heat": [15.0]})).tolist()
+    [[0.25, 0.75]]
+    """
+
+    def __init__(
+        self,
+        max_depth: int | None = None,
+        categorical: Categorical = None,
+        integer_categories: int = 10,
+    ) -> None:
+        self.max_depth = max_depth
+        self.categorical = categorical
+        self.integer_categories = integer_categories
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def fit(self, X: Table, y: ArrayLike) -> Self:
+        """Grow the tree on the table `X`, shape (n, d), and the labels `y`, shape (n,)."""
+        depth = 0 if self.max_depth is None else self.max_depth
+        for name, count in {
+            "max_depth": depth,
+            "integer_categories": self.integer_categories,
+        }.items():
+            if not isinstance(count, Integral) or count < 0:
+                raise ValueError(f"{name} must be a whole number, at least 0; found {count!r}")
+        if type(X) is np.ndarray:
+            X = np.asfortranarray(X)  # it is read a column at a time
+        table = read_features(self, X, fitting=True)
+        labels, classes = read_target(y, len(table))
+        schema = Schema.learn(table, self.categorical, self.integer_categories)
+        order = np.argsort([*schema.categories, *schema.continuous])
+        self.tree_ = grow(*schema.encode(table), labels, order, self.max_depth)
+        self.classes_, self.schema_ = classes, schema
+        return self
+
+    def predict_proba(self, X: Table) -> Floats:
+        """The share of each class among the training rows at the node where each row stops.
+
+        The winner of a tie leads by 1e-9. The leaves of a full tree are mostly pure, so limit
+        `max_depth` if the probabilities matter.
+        """
+        table = read_features(self, X, fitting=False)
+        nodes, node = np.unique(self.tree_.reach(*self.schema_.encode(table)), return_inverse=True)
+        return class_shares(self.tree_.counts[nodes], self.tree_.majority(nodes))[node]
+
+    def predict(self, X: Table) -> NDArray[Any]:
+        """The most probable class of each row."""
+        choice = min_error_action(self.predict_proba(X))
+        return np.asarray(self.classes_[choice])
+
+    def rules(self) -> Rules:
+        """The tree as a tuple of `Rule`, one for each leaf, depth first.
+
+        A rule has `conditions` (each a `column`, an `operator` and a `value`), the class `label`,
+        and the training rows' `counts` by class. Each training row meets exactly one rule. A new
+        row may meet none, since a branch that no training row took has no leaf. Print the result,
+        or call its `to_frame`.
+
+        >>> rules = ID3Classifier().fit([["a"], ["a"], ["b"]], ["yes", "yes", "no"]).rules()
+        >>> rules[0].conditions, rules[0].label, rules[0].counts
+        ((Condition(column=0, operator='=', value='a'),), 'yes', {'no': 0, 'yes': 2})
+        >>> rules.to_frame()
+             conditions class  rows  correct
+        rule
+        1        x0 = a   yes     2        2
+        2        x0 = b    no     1        1
+        """
+        check_is_fitted(self)
+        tree, classes = self.tree_, self.classes_.tolist()
+        nodes = np.arange(len(tree.parent))
+        winners, counts = tree.majority(nodes).tolist(), tree.counts.tolist()
+        children = tree.parent.searchsorted(np.arange(len(nodes) + 1)).tolist()
+        leads_to = self._conditions()
+        rules = []
+        waiting: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
+        while waiting:
+            node, path = waiting.pop()
+            if tree.slot[node] == LEAF:
+                by_class = dict(zip(classes, counts[node], strict=True))
+                rules.append(Rule(path, classes[winners[node]], by_class))
+            for child in reversed(range(children[node], children[node + 1])):
+                waiting.append((child, (*path, leads_to[child])))
+        return Rules(rules)
+
+    def _conditions(self) -> dict[int, Condition]:
+        """The condition on the branch into each node but the root."""
+        tree, schema = self.tree_, self.schema_
+        names = [schema.names[p] for p in (*schema.categories, *schema.continuous)]
+        known = [values.tolist() for values in schema.categories.values()]
+
+        def condition(parent: int, branch: int) -> Condition:
+            slot, cut = tree.slot[parent], float(tree.threshold[parent])
+            if branch == MISSING:
+                return Condition(names[slot], "is missing")
+            if slot < len(known):
+                value = known[slot][branch]
+                return Condition(names[slot], "=", value, str(value) or "''")
+            if cut == -np.inf:
+                return Condition(names[slot], "is known")
+            shown = short_number(cut, tree.slack[parent])
+            return Condition(names[slot], "<=" if branch == AT_MOST else ">", cut, shown)
+
+        return dict(enumerate(map(condition, tree.parent[1:], tree.branch[1:]), 1))
