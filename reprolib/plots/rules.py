@@ -1,7 +1,6 @@
 """A classifier's rules, drawn as the tree that they came from."""
 
 from collections.abc import Iterable
-from textwrap import fill
 
 from matplotlib.figure import Figure
 
@@ -9,7 +8,7 @@ from reprolib.plots.trees import tree
 from reprolib.trees.rules import Condition, Rule, column_label
 
 MOST_LEAVES = 200
-_LINE = 16  # a longer name is wrapped, lest it hide the edge beside it
+_LETTER, _WIDEST = 0.075, 40  # in inches
 
 
 def rule_tree(rules: Iterable[Rule]) -> Figure:
@@ -25,8 +24,7 @@ def rule_tree(rules: Iterable[Rule]) -> Figure:
     for rule in leaves:
         node = 0
         for condition in rule.conditions:
-            name = column_label(condition.column)
-            labels[node] = fill(name, max(_LINE, len(name) * 2 // 3))
+            labels[node] = column_label(condition.column)
             if (node, condition) not in children:
                 children[node, condition] = len(parents)
                 parents.append(node)
@@ -34,4 +32,13 @@ def rule_tree(rules: Iterable[Rule]) -> Figure:
                 edges.append(condition.test.removeprefix("= ").removeprefix("is "))
             node = children[node, condition]
         labels[node] = f"{rule.label}\n{rule.correct} of {rule.rows}"
-    return tree(parents, labels, edges)
+
+    figure = tree(parents, labels, edges)
+    # Widen the figure until each edge's text fits beside the node that it leads to.
+    letters = max(
+        len(edge) + max(map(len, label.split("\n")))
+        for edge, label in zip(edges, labels, strict=True)
+    )
+    levels = 1 + max(len(rule.conditions) for rule in leaves)
+    figure.set_figwidth(max(figure.get_figwidth(), min(levels * letters * _LETTER, _WIDEST)))
+    return figure
