@@ -7,6 +7,10 @@ parts:
       - file: notebooks/bayes_decision
       - file: notebooks/rough_sets
       - file: notebooks/sequential_three_way
+      - file: notebooks/context_tree
+      - file: notebooks/scene_context
+      - file: notebooks/dynamic_bayes
+      - file: notebooks/your_data
   - caption: Manual
     chapters:
       - file: rerun

@@ -2,13 +2,15 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reprolib.datasets.roles import ID, TIME
+from reprolib.inputs.arrays import Integers
 
 
-def _in_time_order(times: "pd.Index[Any]") -> Any:
-    """A rank for each row. Times that cannot be read one way only are taken in the file's order."""
+def _sort_keys(times: "pd.Index[Any]") -> Any:
+    """Values that sort as the times do. Ambiguous dates are read so that the file is in order."""
     if times.dtype.kind in "iufM":
         return times.to_numpy()
     text = times.astype(str)
@@ -22,17 +24,26 @@ def _in_time_order(times: "pd.Index[Any]") -> Any:
         return pd.RangeIndex(len(text)).to_numpy()
     if any(reading.is_monotonic_decreasing for reading in readings):
         return -pd.RangeIndex(len(text)).to_numpy()
-    day_first = pd.to_numeric(text.str.extract(r"^(\d\d?)[-/.]", expand=False)).max() > 12
-    if readings[0].hasnans or not (
-        day_first
-        or readings[0].equals(readings[1])
-        or text.str.match(r"\d\d?[-/.](1[3-9]|[23]\d)").any()
-    ):
+    possible = r"(?:1[3-9]|[23]\d)"  # as a day, but not as a month
+    day_first = text.str.match(rf"{possible}[-/.]").any()
+    month_first = text.str.match(rf"\d\d?[-/.]{possible}[-/.]").any()
+    if readings[0].hasnans or not (day_first or month_first or readings[0].equals(readings[1])):
         raise ValueError(
             f"the order of the times in {times.name!r} is unclear; sort the rows by time, write "
             "dates year first, or leave the column out with drop="
         )
     return readings[0 if day_first else 1].to_numpy()
+
+
+def time_ranks(X: pd.DataFrame) -> Integers | None:
+    """Each row's time as a rank from 0, if the table had a time column."""
+    if X.attrs.get("left_out", {}).get(X.index.name) != TIME:
+        return None
+    if X.index.hasnans:
+        raise ValueError(
+            f"the time {X.index.name!r} is missing in some rows; fill it in, or use drop="
+        )
+    return np.asarray(pd.factorize(_sort_keys(X.index), sort=True)[0])
 
 
 def safe_folds(X: pd.DataFrame, folds: int, random_state: int = 0) -> Any:
@@ -52,12 +63,8 @@ def safe_folds(X: pd.DataFrame, folds: int, random_state: int = 0) -> Any:
     role = X.attrs.get("left_out", {}).get(X.index.name)
     if role not in (TIME, ID) or (role == ID and X.index.is_unique):
         return folds
-    if role == TIME and X.index.hasnans:
-        raise ValueError(
-            f"the time {X.index.name!r} is missing in some rows; fill it in, or use drop="
-        )
-    keys = _in_time_order(X.index) if role == TIME else X.index
-    groups = pd.factorize(keys, sort=role == TIME, use_na_sentinel=False)[0]
+    ranks = time_ranks(X)
+    groups = pd.factorize(X.index, use_na_sentinel=False)[0] if ranks is None else ranks
     if not 2 <= folds <= groups.max():
         raise ValueError(
             f"the number of folds must be from 2 to {groups.max()}, given the values of "

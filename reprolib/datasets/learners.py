@@ -1,6 +1,5 @@
 """Simulated learners for the cognitive hierarchy. The recipe is ours, not the source's."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reprolib.dynamic.hierarchy import COGNITIVE_HIERARCHY
-from reprolib.inputs.arrays import Floats, check_fraction, check_positive
+from reprolib.inputs.arrays import Floats, check_count, check_fraction, check_positive
 
 _CORRELATION = 0.5  # between the levels of two parts
 _RATED = ("X27", "X28")  # the family and social incentives are ratings, not scores
@@ -59,8 +58,7 @@ def make_learners(
     ((6, 15), ['C', 'X1', 'X2', 'X3'], [1, 1, 1, 2, 2, 2])
     """
     for name, count in {"learners": learners, "terms": terms}.items():
-        if not isinstance(count, Integral) or count < 1:
-            raise ValueError(f"{name} must be a whole number, at least 1; found {count!r}")
+        check_count(count, name)
     check_fraction(persistence, "persistence")
     check_fraction(missing, "missing")
     check_positive(noise, "noise")

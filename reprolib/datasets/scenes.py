@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_random_state
 
-from reprolib.inputs.arrays import Floats, Integers, as_non_negative
+from reprolib.inputs.arrays import Floats, Integers, as_non_negative, check_count
 from reprolib.scenes.annotated import Scenes, presence_of
-from reprolib.scenes.chow_liu import check_count
 from reprolib.scenes.messages import BinaryTree
 
 # A class's parent, and its chance without and with that parent. Then, in metres: its height, its

@@ -1,13 +1,19 @@
 """Good and faulty waves, after the recipe in section 3.1.1 of Xu and Li (2013)."""
 
 from collections.abc import Callable
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from reprolib.inputs.arrays import Floats, Integers, as_floats, check_fraction, check_positive
+from reprolib.inputs.arrays import (
+    Floats,
+    Integers,
+    as_floats,
+    check_count,
+    check_fraction,
+    check_positive,
+)
 from reprolib.inputs.names import check_name
 
 Shape = str | Callable[[Floats], ArrayLike]
@@ -89,8 +95,7 @@ def make_waves(
     True
     """
     for name, count in {"n": n, "points": points}.items():
-        if not isinstance(count, Integral) or count < 1:
-            raise ValueError(f"{name} must be a whole number, at least 1; found {count!r}")
+        check_count(count, name)
     check_fraction(extra_faults, "extra_faults")
     check_fraction(label_noise, "label_noise")
     check_positive(tolerance, "tolerance")

@@ -9,7 +9,6 @@ The prediction is the most probable class (eq. 2).
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -21,7 +20,7 @@ from reprolib.decisions.bayes import min_error_action
 from reprolib.dynamic.history import BLOCK, History
 from reprolib.dynamic.sequences import Sequences, filter_forward, read_previous
 from reprolib.dynamic.tuning import FIRST_SCORED, SHAPES, Tuner, scored_from
-from reprolib.inputs.arrays import Floats, Integers, as_floats, refuse
+from reprolib.inputs.arrays import Floats, Integers, as_floats, check_count, refuse
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.names import check_name
 from reprolib.inputs.schema import Categorical, Schema
@@ -53,10 +52,7 @@ class Training:
     ) -> Self:
         """Check everything but the number of rows."""
         check_name(model.density, ("kernel", "gaussian"), "density")
-        if not isinstance(model.tuning_rows, Integral) or model.tuning_rows < 1:
-            raise ValueError(
-                f"tuning_rows must be a whole number, at least 1; found {model.tuning_rows!r}"
-            )
+        check_count(model.tuning_rows, "tuning_rows")
         if not isinstance(model.transitions, bool | np.bool_):
             raise ValueError(f"transitions must be True or False; found {model.transitions!r}")
         labels, classes = read_target(y, len(table))

@@ -84,10 +84,10 @@ def check_positive(value: object, name: str) -> None:
         raise ValueError(f"{name} must be a finite number greater than 0; found {value!r}")
 
 
-def check_count(value: object, name: str) -> None:
-    """Insist on a whole number, at least 1."""
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"{name} must be a whole number, at least 1; found {value!r}")
+def check_count(value: object, name: str, least: int = 1) -> None:
+    """Insist on a whole number, at least `least`."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}; found {value!r}")
 
 
 def min_max_scale(X: ArrayLike) -> Floats:

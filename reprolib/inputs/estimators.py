@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from reprolib.inputs.arrays import Integers
 from reprolib.inputs.labels import encode_labels
-from reprolib.inputs.tables import Table
+from reprolib.inputs.tables import Table, without_attrs
 
 
 def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:
     if not fitting:
         check_is_fitted(estimator)
     if isinstance(X, pd.DataFrame):
-        table = X
+        table = without_attrs(X)
         if table.empty:
             raise ValueError(f"X needs at least one row and one column; its shape is {table.shape}")
     else:

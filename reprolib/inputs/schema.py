@@ -6,6 +6,7 @@ continuous unless the estimator says otherwise.
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from pandas.api.types import infer_dtype
 
 from reprolib.inputs.arrays import Floats, Integers, as_floats
 from reprolib.inputs.names import column_position
+from reprolib.inputs.tables import short_range
 
 MISSING, UNSEEN = -1, -2  # the codes of a category that is absent, or was not in the training rows
 
@@ -38,9 +40,19 @@ def _chosen(categorical: Categorical, names: list[Hashable]) -> set[int] | None:
     return {column_position(column, names) for column in given}
 
 
+def _factorize(column: "pd.Series[Any]") -> tuple[Integers, Any, Any]:
+    """A code for each row (-1 if missing), the codes in use, and their values."""
+    if short := short_range(column):
+        codes, low, _ = short
+        used = np.flatnonzero(np.bincount(codes))
+        return codes, used, (used + low).astype(object)
+    codes, found = pd.factorize(column.array)
+    return codes, np.arange(len(found)), np.asarray(found, dtype=object)
+
+
 def _distinct(column: "pd.Series[Any]") -> "pd.Index[Any]":
     """The sorted values of a column, the missing one apart."""
-    values = np.asarray(pd.factorize(column)[1], dtype=object)
+    values = _factorize(column)[2]
     ordered: pd.Index[Any] = pd.Index(pd.factorize(values, sort=True)[1], dtype=object)
     return ordered
 
@@ -87,16 +99,24 @@ class Schema:
         """The positions of the columns that are not categories."""
         return [position for position in range(len(self.names)) if position not in self.categories]
 
+    @cached_property
+    def _codes(self) -> dict[int, dict[Any, int]]:
+        return {
+            position: {value: code for code, value in enumerate(values)}
+            for position, values in self.categories.items()
+        }
+
     def encode(self, table: pd.DataFrame) -> tuple[Integers, Floats]:
         """The codes of the categories, and the continuous values with NaN for a missing one.
 
         Both have a row for each row of `table`, and columns in the table's order.
         """
         codes = np.empty((len(table), len(self.categories)), dtype=np.intp, order="F")
-        for slot, (position, known) in enumerate(self.categories.items()):
-            local, found = pd.factorize(table.iloc[:, position])
-            places = known.get_indexer(pd.Index(np.asarray(found, dtype=object), dtype=object))
-            codes[:, slot] = np.append(np.where(places < 0, UNSEEN, places), MISSING).take(local)
+        for slot, (position, known) in enumerate(self._codes.items()):
+            local, used, found = _factorize(table.iloc[:, position])
+            recode = np.full(used.max(initial=-1) + 2, MISSING)
+            recode[used] = [known.get(value, UNSEEN) for value in found]
+            recode.take(local, out=codes[:, slot], mode="wrap")
         return codes, self._numbers(table)
 
     def _numbers(self, table: pd.DataFrame) -> Floats:

@@ -23,16 +23,35 @@ def as_table(X: Table) -> pd.DataFrame:
         raise ValueError(f"X must be a table of rows and columns: {error}") from None
     if len(table) == 0:
         raise ValueError("X has no rows")
+    return without_attrs(table)
+
+
+def without_attrs(table: pd.DataFrame) -> pd.DataFrame:
+    """A view of `table` without its ``attrs``, which pandas would copy for every column taken."""
+    if table.attrs:
+        table = table.copy(deep=False)
+        table.attrs = {}
     return table
+
+
+def short_range(column: "pd.Series[Any]") -> tuple[Integers, int, int] | None:
+    """Integers of a short range as their own codes, with the least and the size of the range.
+
+    That is several times faster than hashing. The result is None for any other column.
+    """
+    if not (isinstance(column.dtype, np.dtype) and column.dtype.kind == "i"):
+        return None
+    values = np.ascontiguousarray(column.to_numpy(), dtype=np.intp)
+    low, high = int(values.min()), int(values.max())
+    return (
+        (values - low if low else values, low, high - low + 1) if high - low < len(values) else None
+    )
 
 
 def _column_codes(column: "pd.Series[Any]") -> tuple[Integers, int]:
     """Integers from 0 that tell the column's values apart, and a bound above them."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "bi":
-        values = np.ascontiguousarray(column.to_numpy(), dtype=np.intp)
-        low, high = int(values.min()), int(values.max())
-        if high - low < len(values):
-            return (values - low if low else values), high - low + 1
+    if short := short_range(column):
+        return short[0], short[2]
     codes, distinct = pd.factorize(column)
     return codes + 1, len(distinct) + 1  # missing, coded -1, is a value of its own
 

@@ -64,8 +64,8 @@ def canvas(
         yield figure, [figure.add_subplot(rows, columns, number + 1) for number in range(panels)]
 
 
-def legend_above(figure: Figure, axes: Axes) -> None:
-    """One legend for the whole figure, where it hides nothing."""
+def legend_above(figure: Figure, axes: Axes, least: int = 2) -> None:
+    """One legend for the whole figure, where it hides nothing, if it has `least` entries."""
     handles, labels = axes.get_legend_handles_labels()
-    if len(handles) > 1:
+    if len(handles) >= least:
         figure.legend(handles, labels, loc="outside upper center", ncols=min(len(handles), 4))

@@ -59,8 +59,9 @@ def tree(
             colour, dashes, meaning = _EDGES[sign]
             label = None if sign in in_legend else meaning
             in_legend.add(sign)
+            axes.plot([x - 1, x - 1], [height[parent], y], color=GREY, lw=0.8)
             axes.plot(
-                [x - 1, x - 1, x], [height[parent], y, y], dashes, color=colour, lw=1.2, label=label
+                [x - 1, x], [y, y], dashes, color=colour, lw=1.6 if sign else 0.8, label=label
             )
             if edge_labels is not None:
                 axes.text(
@@ -74,5 +75,5 @@ def tree(
                 )
         axes.set(xlim=(-0.45, max(depth) + 0.45), ylim=(max(height) + 0.6, -0.7))
         axes.set_axis_off()
-        legend_above(figure, axes)
+        legend_above(figure, axes, least=1)
     return figure

@@ -6,7 +6,6 @@ numbers in this package are those of Xu and Li 2013, who follow Choi, Torralba a
 """
 
 from collections.abc import Hashable
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +17,15 @@ from scipy.special import xlogy
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
-from reprolib.inputs.arrays import Floats, Integers, Mask, as_floats, check_positive, refuse
+from reprolib.inputs.arrays import (
+    Floats,
+    Integers,
+    Mask,
+    as_floats,
+    check_count,
+    check_positive,
+    refuse,
+)
 from reprolib.inputs.estimators import read_features
 from reprolib.inputs.names import column_position
 from reprolib.inputs.tables import Table
@@ -26,12 +33,6 @@ from reprolib.scenes.columns import as_columns, as_presence, in_order
 from reprolib.scenes.messages import BinaryTree
 
 _BLOCK = 2**14  # rows at a time: counts this small are exact in float32
-
-
-def check_count(value: object, name: str, least: int) -> None:
-    """Insist on a whole number, at least `least`."""
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number, at least {least}; found {value!r}")
 
 
 def _count_pairs(present: Mask) -> Integers:

@@ -29,10 +29,10 @@ def entropy(y: ArrayLike) -> float:
     >>> entropy(["yes", "no"]), round(entropy(["yes"] * 9 + ["no"] * 5), 3)
     (1.0, 0.94)
     """
-    rows = len(np.atleast_1d(np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)))
-    if rows == 0:
+    codes, _ = encode_labels(y, None)
+    if not len(codes):
         raise ValueError("y has no labels")
-    return float(disorder(*np.bincount(encode_labels(y, rows)[0])) / rows)
+    return float(disorder(*np.bincount(codes)) / len(codes))
 
 
 def information_gain(column: ArrayLike, y: ArrayLike, *, categorical: bool | None = None) -> float:

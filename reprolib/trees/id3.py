@@ -1,6 +1,5 @@
 """ID3, as in sections 1.2 and 1.3 of Xu and Li (2013)."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from reprolib.decisions.bayes import min_error_action
-from reprolib.inputs.arrays import Floats
+from reprolib.inputs.arrays import Floats, check_count
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.schema import MISSING, Categorical, Schema
 from reprolib.inputs.tables import Table
@@ -76,13 +75,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Grow the tree on the table `X`, shape (n, d), and the labels `y`, shape (n,)."""
-        depth = 0 if self.max_depth is None else self.max_depth
-        for name, count in {
-            "max_depth": depth,
-            "integer_categories": self.integer_categories,
-        }.items():
-            if not isinstance(count, Integral) or count < 0:
-                raise ValueError(f"{name} must be a whole number, at least 0; found {count!r}")
+        if self.max_depth is not None:
+            check_count(self.max_depth, "max_depth", 0)
+        check_count(self.integer_categories, "integer_categories", 0)
         if type(X) is np.ndarray:
             X = np.asfortranarray(X)  # it is read a column at a time
         table = read_features(self, X, fitting=True)
