@@ -50,7 +50,10 @@ def _workbook(path: Path, layout: Layout) -> Grid:
             check_size(sum(part.file_size for part in archive.infolist()))
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
     except CalamineError as error:
         raise ValueError(f"it is not a readable workbook ({error})") from None
     sheet = sheets[_one_of([name for name in sheets if sheets[name].height], layout.sheet, "sheet")]

@@ -7,14 +7,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from reprolib.datasets.formats import open_grid
 from reprolib.datasets.grid import Grid, Layout
 from reprolib.datasets.roles import EMPTY, ID, TIME, looks_like_classes, why_no_attribute
-from reprolib.datasets.values import BLANKS, Style, decimal_marks, tidy_numbers, typed
+from reprolib.datasets.values import (
+    BLANKS,
+    MISSING_NUMBERS,
+    Style,
+    decimal_marks,
+    is_number,
+    tidy_numbers,
+    typed,
+)
 from reprolib.inputs.names import column_position
 
 Column = str | int
@@ -237,16 +244,28 @@ def read_rows(
             raise ValueError(f"it lacks the column(s) {absent}")
         style, columns = _style(grid, decimal, missing), {}
         for name, (_, model) in zip(wanted, like.items(), strict=True):
-            numeric = is_numeric_dtype(model)
+            kind = infer_dtype(model)
             column = typed(
-                name, grid.columns[name], grid.lines, style, [], "any" if numeric else "category"
+                name,
+                grid.columns[name],
+                grid.lines,
+                style,
+                [],
+                "category" if kind == "string" else "any",
             )
-            if numeric and not is_numeric_dtype(column):
-                column = pd.Series(grid.columns[name]).map(str.strip).replace(list(BLANKS), np.nan)
-                try:
-                    column = pd.to_numeric(column)
-                except ValueError as error:
-                    raise ValueError(f"column {name!r} must hold numbers: {error}") from None
+            if kind in ("floating", "integer") and not is_numeric_dtype(column):
+                odd = column.map(
+                    lambda text: (
+                        isinstance(text, str)
+                        and not is_number(text)
+                        and text not in MISSING_NUMBERS
+                    )
+                )
+                if odd.any():
+                    raise ValueError(
+                        f"column {name!r} must hold numbers, but line {grid.lines[odd.argmax()]} has {column[odd.argmax()]!r}"
+                    )
+                column = pd.to_numeric(column, errors="coerce")  # leading zeros, or only markers
             columns[name] = column
         rows = pd.DataFrame(columns)
         if like.index.name in grid.columns:

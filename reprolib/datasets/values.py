@@ -157,7 +157,7 @@ def typed(
     words = {text: text for text in present}
     if kind == "category":
         return column(words)
-    if len(present) == len(texts) and {text.lower() for text in present} <= {"true", "false"}:
+    if present and {text.lower() for text in present} <= {"true", "false"}:
         return column({text: text.lower() == "true" for text in present})
     numbers = [text for text in present if is_number(text)]
     if not numbers:

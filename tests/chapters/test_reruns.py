@@ -78,8 +78,8 @@ def test_your_data_keeps_odd_names_as_text_and_decides_new_rows(book, reprolib):
     table["$x$"] = random.choice(names, 60)
     table["<b>"] = np.where(table["温度"] > 0, "=病", "<i>$y$")
     table.to_csv("mine.csv", sep=";", decimal=",", index=False, encoding="gbk")
-    table.drop(columns="<b>").head(3).to_excel("new.xlsx", index=False)
-    options = {"data": "mine.csv", "target": "<b>", "new_data": "new.xlsx", "model": "logistic"}
+    table.drop(columns="<b>").head(3).to_csv("new.txt", sep="\t", index=False)
+    options = {"data": "mine.csv", "target": "<b>", "new_data": "new.txt", "model": "logistic"}
     code, _, err = reprolib(
         "run", "your_data", *(w for pair in options.items() for w in ("-p", *pair)), "--out", "o"
     )
