@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: book test lint constraints
+.PHONY: book test test-site lint bench newest constraints
 
 book: $(READY)
 	$(BIN)/reprolib build
@@ -10,6 +10,20 @@ book: $(READY)
 test: lint
 	$(BIN)/pytest -q -n 2
 	$(BIN)/reprolib verify
+
+# Opens every page of the built site in Chromium.
+test-site: book
+	$(BIN)/pytest -q -rs tests/site
+
+bench: $(READY)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[bench]'
+	$(BIN)/python benchmarks/speed.py
+
+# The verdicts under the newest dependencies, in an environment of its own.
+newest:
+	$(PYTHON) -m venv --clear _build/newest
+	_build/newest/bin/python -m pip install --quiet .
+	_build/newest/bin/reprolib verify --verdicts-only
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -13,9 +13,19 @@ parse:
 bibtex_bibfiles: [references.bib]
 
 sphinx:
-  extra_extensions: [reprolib.publishing.offline]
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, reprolib.publishing.offline]
   recursive_update: true
   config:
+    autodoc_default_options:  # scikit-learn adds these to every estimator
+      exclude-members: >-
+        set_fit_request, set_predict_request, set_predict_proba_request, set_score_request,
+        set_transform_request
+    autodoc_member_order: bysource
+    autodoc_typehints: none  # the docstrings give types and shapes in words
+    default_role: literal
+    napoleon_use_ivar: true
+    nitpick_ignore_regex: [["py:.*", ".*"]]  # those words are not links
+    toc_object_entries_show_parents: hide
     html_show_search_summary: false  # summaries are fetched, which a page opened from disk cannot do
     html_theme_options:
       navbar_persistent: []  # the sidebar has a search box already

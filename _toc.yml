@@ -2,19 +2,30 @@
 format: jb-book
 root: index
 parts:
-  - caption: Chapters
+  - caption: Choosing
     chapters:
       - file: notebooks/bayes_decision
       - file: notebooks/rough_sets
       - file: notebooks/sequential_three_way
+  - caption: Learning from context
+    chapters:
       - file: notebooks/context_tree
       - file: notebooks/scene_context
       - file: notebooks/dynamic_bayes
+  - caption: In closing
+    chapters:
       - file: notebooks/your_data
+      - file: findings
+      - file: notation
+      - file: glossary
+      - file: sources
   - caption: Manual
     chapters:
       - file: rerun
+      - file: data
+      - file: sweeps
       - file: library
       - file: ledger
+      - file: limits
       - file: measurements
-      - file: sources
+      - file: api

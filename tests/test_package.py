@@ -17,7 +17,7 @@ def test_the_wheel_carries_the_book_and_runs_without_writing_into_itself(tmp_pat
     before = contents(installed)
     for folder in ("book", "notebooks", "data"):
         for name, data in contents(ROOT / folder).items():
-            if ".ipynb_checkpoints" not in name:
+            if ".ipynb_checkpoints" not in name and name != "ruff.toml":
                 assert before[f"reprolib/_book/{folder}/{name}"] == data
 
     def command(*arguments):

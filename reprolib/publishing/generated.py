@@ -7,7 +7,7 @@ import reprolib
 from reprolib.datasets.catalogue import list_datasets
 from reprolib.publishing.chapters import FOLDER
 from reprolib.publishing.markup import badge, brief, quote, tally
-from reprolib.publishing.results import Run
+from reprolib.publishing.results import Run, noted
 from reprolib.publishing.reuse import RUNS
 
 
@@ -59,6 +59,23 @@ def scoreboard(runs: Iterable[Run]) -> str:
         if run.results["claims"]
     }
     return "\n".join(f"::::{{dropdown}} {quote(title)}\n{tables[title]}::::\n" for title in tables)
+
+
+def findings(runs: Iterable[Run]) -> str:
+    """Each chapter's verdict, and its claims that did not come out as the source has them."""
+    parts = []
+    for run in (run for run in runs if run.results["claims"]):
+        (headline,) = (
+            data["text/markdown"]
+            for cell in run.notebook.cells
+            for _, data in noted(cell, "results")
+        )
+        parts += [f"### {quote(run.chapter.title)}\n", f"{headline}\n"]
+        for claim, (link, _, verdict) in zip(run.results["claims"], _claims(run), strict=True):
+            if claim["verdict"] in ("differs", "unsupported", "refuted"):
+                parts.append(f"- {verdict} {link}")
+        parts.append("")
+    return "\n".join(parts)
 
 
 def rerun_section(run: Run, *, links: bool) -> str:

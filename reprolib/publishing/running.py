@@ -57,6 +57,7 @@ def run_chapter(
                 None,
                 dict(values),
                 kernel_name="python3",
+                language="python",
                 progress_bar=False,
                 stderr_file=progress,
                 on_cell_start=progress.reach,

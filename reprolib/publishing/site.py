@@ -22,6 +22,7 @@ from reprolib.publishing.generated import (
     api_reference,
     claim_label,
     data_credits,
+    findings,
     rerun_section,
     scoreboard,
     totals,
@@ -82,6 +83,7 @@ def _stage(runs: Sequence[Run], source: Path, printed: bool) -> None:
         nbformat.write(_as_page(run, printed), source / FOLDER / f"{run.chapter.name}.ipynb")
     parts = {
         "totals": totals(runs),
+        "findings": findings(runs),
         "scoreboard": scoreboard(runs),
         "data": data_credits(),
         "api": api_reference(),

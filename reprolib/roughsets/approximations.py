@@ -83,7 +83,7 @@ class Approximation:
 
     @property
     def accuracy(self) -> float:
-        """|lower| / |upper|: 1 when there is no boundary."""
+        """The size of `lower` over that of `upper`: 1 when there is no boundary."""
         return float(self.lower.sum() / self.upper.sum()) if self.upper.any() else 1.0
 
 

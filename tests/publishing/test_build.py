@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from files import contents, edit
+from pypdf import PdfReader
 
 from reprolib.publishing import reuse
 from reprolib.publishing.chapters import Chapter
@@ -61,3 +62,22 @@ def test_any_change_prevents_reuse(toy_book, monkeypatch, changed):
     with (toy_book / changed).open("a") as file:
         file.write("0")
     assert reuse.fingerprint(Chapter("dice")) != before
+
+
+def test_the_pdf_needs_chromium_and_says_so_before_any_work(toy_book, reprolib, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    code, out, err = reprolib("build", "--pdf")
+    assert (code, out, "needs Chromium" in err) == (2, "", True)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="no Chromium on PATH")
+def test_the_pdf_has_the_chapter_and_a_still_of_its_slider(toy_book, reprolib):
+    chart = (
+        "from reprolib import plots; rows = pd.DataFrame({'n': [1, 2], 's': 'a', 'v': [3, 4]}); "
+        "page.slider('s', plots.slider(rows, {'n': 2}, 's', 'v'), 'A slider.')"
+    )
+    edit(toy_book / "notebooks/dice.ipynb", "exec(extra)", chart)
+    assert reprolib("build", "--pdf", "--out", "site")[0] == 0
+    text = " ".join(page.extract_text() for page in PdfReader("site/book.pdf").pages)
+    assert "They stand at: n = 2" in " ".join(text.split())
+    assert "x^2" not in text
