@@ -20,7 +20,7 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
 )
 GREY = "#666666"
 REGION_COLOURS = {"POS": BLUE, "BND": "#cccccc", "NEG": VERMILION}
-WIDTH = 7.6
+WIDTH = 6.8  # inches: narrow enough for the lettering to be read on a phone
 
 _COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 _DASHES = ("-", "--", "-.", ":")

@@ -50,7 +50,7 @@ def totals(runs: Iterable[Run]) -> str:
     return _table("totals", ["Chapter", "Verdicts"], rows)
 
 
-def scoreboard(runs: Iterable[Run]) -> str:
+def scoreboard(runs: Iterable[Run], *, unfolded: bool) -> str:
     """Every claim, linked to the cell that computes it, in a fold for each chapter."""
     header = ["Claim", "What we found", "Verdict"]
     tables = {
@@ -58,7 +58,8 @@ def scoreboard(runs: Iterable[Run]) -> str:
         for run in runs
         if run.results["claims"]
     }
-    return "\n".join(f"::::{{dropdown}} {quote(title)}\n{tables[title]}::::\n" for title in tables)
+    option = ":open:\n" if unfolded else ""
+    return "\n".join(f"::::{{dropdown}} {quote(t)}\n{option}\n{tables[t]}::::\n" for t in tables)
 
 
 def findings(runs: Iterable[Run]) -> str:

@@ -84,7 +84,7 @@ def _stage(runs: Sequence[Run], source: Path, printed: bool) -> None:
     parts = {
         "totals": totals(runs),
         "findings": findings(runs),
-        "scoreboard": scoreboard(runs),
+        "scoreboard": scoreboard(runs, unfolded=printed),
         "data": data_credits(),
         "api": api_reference(),
     }
