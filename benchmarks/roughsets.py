@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from harness import Job
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 from sklearn.neighbors import NearestNeighbors
 
@@ -23,14 +24,19 @@ def granule_job(rows: int, columns: int, near: float, goal: float, classes: int 
     X, y = random.rand(rows, columns), random.randint(classes, size=rows)
     squared = np.quantile(pdist(X[:1000], "sqeuclidean"), near)
 
-    def theirs() -> np.ndarray:
+    def by_search() -> np.ndarray:
         search = NearestNeighbors(radius=np.sqrt(squared * (1 + 1e-9)), algorithm="brute").fit(X)
         found = search.radius_neighbors(X, return_distance=False)
         return np.array([np.bincount(y[members], minlength=classes) for members in found])
 
+    def by_trees() -> np.ndarray:
+        trees, radius = (KDTree(X[y == k]) for k in range(classes)), np.sqrt(squared * (1 + 1e-9))
+        return np.column_stack([t.query_ball_point(X, radius, return_length=True) for t in trees])
+
+    peer, theirs = ("SciPy's KDTree", by_trees) if columns < 5 else ("scikit-learn", by_search)
     name = f"granule_counts, {rows:,} x {columns}, {near:.0%} of pairs near, {classes} classes"
     gamma = np.exp(-squared / 0.8)
-    return Job(name, "scikit-learn", goal, lambda: rl.granule_counts(X, y, gamma), theirs, same)
+    return Job(name, peer, goal, lambda: rl.granule_counts(X, y, gamma), theirs, same)
 
 
 def region_job(kind: str, table: pd.DataFrame, goal: float) -> Job:

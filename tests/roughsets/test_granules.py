@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 from slow_granules import slow_counts
 
 import reprolib as rl
@@ -77,3 +78,21 @@ def test_property_4_fails_unless_an_object_counts_only_in_its_own_class():
 def test_bad_input_names_its_cause(changes, cause):
     with pytest.raises(ValueError, match=cause):
         rl.granule_counts(**{"X": [[0], [1]], "y": ["a", "b"], "gamma_intra": 0.5} | changes)
+
+
+def test_threads_and_full_tiles_count_the_same(monkeypatch):
+    monkeypatch.setattr(neighbours, "_THREADED_PAIRS", 0)
+    X = np.random.default_rng(0).random((1600, 2))
+    y = X[:, 0] > 0.9
+    for gamma in (0.001, 0.99):
+        np.testing.assert_array_equal(rl.granule_counts(X, y, gamma), slow_counts(X, y, gamma))
+
+
+def test_the_traps_of_a_search_by_matrix_products():
+    X, y = load_iris(return_X_y=True)
+    gamma = np.exp(-0.25 / 0.8)
+    assert rl.granule_counts(X, y, gamma).sum() == 1654  # with the pairs exactly 0.5 apart
+    assert rl.granule_counts(X, y, 1).sum(axis=1).min() == 1
+    np.testing.assert_array_equal(
+        rl.granule_counts(X + 1e8, y, gamma), slow_counts(X + 1e8, y, gamma)
+    )
