@@ -2,9 +2,9 @@ from .datasets.catalogue import list_datasets as list_datasets
 from .datasets.coco import read_coco as read_coco
 from .datasets.folds import safe_folds as safe_folds
 from .datasets.learners import make_learners as make_learners
+from .datasets.rows import read_rows as read_rows
 from .datasets.scenes import make_scenes as make_scenes
 from .datasets.sources import load_dataset as load_dataset
-from .datasets.tables import read_rows as read_rows
 from .datasets.tables import read_table as read_table
 from .datasets.waves import make_waves as make_waves
 from .decisions.bayes import conditional_risk as conditional_risk

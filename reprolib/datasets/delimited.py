@@ -11,7 +11,7 @@ from charset_normalizer import from_bytes
 from reprolib.datasets.grid import Line
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
-_SEPARATORS = "\t;|,"  # of two that fit equally well, the first: a comma may be a decimal mark
+_SEPARATORS = "\t;|,\N{FULLWIDTH COMMA}"  # of two that fit equally well, the first
 _SAMPLE = 300
 
 

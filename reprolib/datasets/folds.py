@@ -5,8 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reprolib.datasets.roles import ID, TIME
-from reprolib.inputs.arrays import Integers
+from reprolib.datasets.roles import CLOCK, ID, TIME
+from reprolib.datasets.values import MISSING_NUMBERS
+from reprolib.inputs.arrays import Integers, check_count
+
+_PARTS_OF_A_BLOCK = 3  # of its individuals, so that the others' past is left to learn from
 
 
 def _sort_keys(times: "pd.Index[Any]") -> Any:
@@ -20,10 +23,9 @@ def _sort_keys(times: "pd.Index[Any]") -> Any:
         pd.to_datetime(text, format="mixed", dayfirst=first, errors="coerce", utc=True)
         for first in (True, False)
     ]
-    if any(reading.is_monotonic_increasing for reading in readings):
-        return pd.RangeIndex(len(text)).to_numpy()
-    if any(reading.is_monotonic_decreasing for reading in readings):
-        return -pd.RangeIndex(len(text)).to_numpy()
+    for reading in readings:
+        if reading.is_monotonic_increasing or reading.is_monotonic_decreasing:
+            return reading.to_numpy()
     possible = r"(?:1[3-9]|[23]\d)"  # as a day, but not as a month
     day_first = text.str.match(rf"{possible}[-/.]").any()
     month_first = text.str.match(rf"\d\d?[-/.]{possible}[-/.]").any()
@@ -35,46 +37,78 @@ def _sort_keys(times: "pd.Index[Any]") -> Any:
     return readings[0 if day_first else 1].to_numpy()
 
 
+def _keys(X: pd.DataFrame, role: str) -> "list[pd.Index[Any]]":
+    """The levels of the index that have this role, and more than one value."""
+    roles = X.attrs.get("left_out", {})
+    levels = (X.index.get_level_values(n) for n, name in enumerate(X.index.names) if roles.get(name) == role)
+    return [level for level in levels if level.nunique() > 1]
+
+
 def time_ranks(X: pd.DataFrame) -> Integers | None:
     """Each row's time as a rank from 0, if the table had a time column."""
-    if X.attrs.get("left_out", {}).get(X.index.name) != TIME:
-        return None
-    if X.index.hasnans:
+    times, clocks = _keys(X, TIME), _keys(X, CLOCK)[:1]
+    for column in times:
+        if column.hasnans or column.isin(MISSING_NUMBERS).any():
+            raise ValueError(
+                f"the time {column.name!r} is missing in some rows; fill it in, name another "
+                "column with time=, or leave it out with drop="
+            )
+    keys = [pd.factorize(_sort_keys(column), sort=True)[0] for column in times]
+    # Several columns are no problem if they agree, as a year and a date do.
+    order = np.lexsort(keys) if keys else np.arange(len(X))
+    if any((np.diff(key[order]) < 0).any() for key in keys):
         raise ValueError(
-            f"the time {X.index.name!r} is missing in some rows; fill it in, or use drop="
+            f"any of {[t.name for t in times]} may order the rows; name one with time="
         )
-    return np.asarray(pd.factorize(_sort_keys(X.index), sort=True)[0])
+    for clock in clocks:
+        hours = pd.to_datetime(clock, format="mixed", errors="coerce", utc=True)
+        if times or hours.is_monotonic_increasing:
+            keys.append(pd.factorize(hours, sort=True)[0])
+    return (
+        np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel() if keys else None
+    )
+
+
+def individuals(X: pd.DataFrame, folds: int) -> "pd.Index[Any] | None":
+    """The id column that repeats; of several, the coarsest that has a value for each fold."""
+    repeating = [column for column in _keys(X, ID) if not column.is_unique]
+    return min(repeating, key=lambda ids: (ids.nunique() < folds, ids.nunique()), default=None)
 
 
 def safe_folds(X: pd.DataFrame, folds: int, random_state: int = 0) -> Any:
     """A ``cv`` argument for `cross_val_decide` that suits a table from `read_table`.
 
-    If the table had a time column, each fold is decided from earlier times alone, and the earliest
-    rows are only learned from. If it had an id that repeats, an id's rows share a fold. Otherwise
-    the result is just `folds`, which means shuffled, stratified folds.
+    If the table had a time column, rows are decided from earlier times alone, and the earliest
+    are only learned from. If it had an id that repeats, no row is decided by a model that has
+    seen its id. Otherwise the result is just `folds`, which means shuffled, stratified folds.
 
     >>> from reprolib import load_dataset
     >>> years, _ = load_dataset("ts19_us_interwar")
     >>> [(len(train), len(test)) for train, test in safe_folds(years, 3)]
     [(7, 4), (11, 4), (15, 4)]
     """
-    from sklearn.model_selection import GroupKFold, TimeSeriesSplit
-
-    role = X.attrs.get("left_out", {}).get(X.index.name)
-    if role not in (TIME, ID) or (role == ID and X.index.is_unique):
+    check_count(folds, "the number of folds", 2)
+    times, ids = time_ranks(X), individuals(X, folds)
+    if times is None and ids is None:
         return folds
-    ranks = time_ranks(X)
-    groups = pd.factorize(X.index, use_na_sentinel=False)[0] if ranks is None else ranks
-    if not 2 <= folds <= groups.max():
-        raise ValueError(
-            f"the number of folds must be from 2 to {groups.max()}, given the values of "
-            f"{X.index.name!r}; lower it, or leave that column out with drop="
-        )
-    if role == ID:
-        return list(
-            GroupKFold(folds, shuffle=True, random_state=random_state).split(X, groups=groups)
-        )
-    return [
-        ((groups < test[0]).nonzero()[0], ((groups >= test[0]) & (groups <= test[-1])).nonzero()[0])
-        for _, test in TimeSeriesSplit(folds).split(range(groups.max() + 1))
+    everyone = np.ones(len(X), dtype=bool)
+    splits = [(everyone, everyone)]
+    if times is not None:
+        count = min(folds, int(times.max()))
+        size = (times.max() + 1) // (count + 1)
+        starts = times.max() + 1 - size * np.arange(count, 0, -1)
+        splits = [(times < start, (start <= times) & (times < start + size)) for start in starts]
+    if ids is not None:
+        who, known = pd.factorize(ids, use_na_sentinel=False)
+        parts = folds if times is None else _PARTS_OF_A_BLOCK
+        dealt = np.random.RandomState(random_state).permutation(len(known))[who] % parts
+        tests = [(train, test & (dealt == part)) for train, test in splits for part in range(parts)]
+        splits = [(train & ~np.isin(who, who[test]), test) for train, test in tests]
+    usable = [
+        (train.nonzero()[0], test.nonzero()[0])
+        for train, test in splits
+        if train.any() and test.any()
     ]
+    if not usable:
+        raise ValueError(f"no rows can be held out by {X.index.names}; leave one out with drop=")
+    return usable

@@ -9,6 +9,7 @@ from zipfile import ZipFile, is_zipfile
 import arff
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from python_calamine import CalamineError, CalamineWorkbook
 
 from reprolib.datasets.delimited import decode, find_separator, split
@@ -63,43 +64,52 @@ def _workbook(path: Path, layout: Layout) -> Grid:
     return from_lines([line for line in rows if any(map(str.strip, line[1]))], layout)
 
 
+def _matlab_array(value: Any) -> NDArray[Any] | None:
+    """A variable as a numeric matrix, or as a vector of numbers or of text."""
+    array = np.asarray(value.toarray() if hasattr(value, "toarray") else value).squeeze()
+    if array.ndim in (1, 2) and array.dtype.kind in "biuf":
+        return array.astype(float)
+    if array.ndim == 1 and array.dtype.kind in "UO":
+        return np.array(["".join(map(str, np.ravel(cell))).strip() for cell in array], dtype=object)
+    return None
+
+
 def _matlab(path: Path, layout: Layout) -> Grid:
+    """One matrix, with its labels among its columns or in a vector beside it."""
     from scipy.io import matlab
 
     try:
         check_size(sum(8 * int(np.prod(shape)) for _, shape, _ in matlab.whosmat(path)))
-        stored = matlab.loadmat(path)
+        stored = {name: value for name, value in matlab.loadmat(path).items() if name[:2] != "__"}
     except NotImplementedError:
         raise ValueError("it is in MATLAB's format 7.3; save it again with -v7") from None
     except (matlab.MatReadError, OSError, IndexError, TypeError) as error:
         raise ValueError(f"it is not a readable MATLAB file ({error})") from None
-    dense = {
-        name: value.toarray() if hasattr(value, "toarray") else value
-        for name, value in stored.items()
+    arrays = {name: array for name in stored if (array := _matlab_array(stored[name])) is not None}
+    chosen = _one_of([name for name in arrays if arrays[name].ndim == 2], layout.sheet, "variable")
+    matrix, notes = arrays[chosen], []
+
+    def labels_for(rows: int) -> list[str]:
+        fitting = [
+            name
+            for name, array in arrays.items()
+            if array.shape == (rows,) and len(set(array)) < rows
+        ]
+        return [name for name in fitting if name in layout.expected] or fitting
+
+    if not labels_for(len(matrix)) and labels_for(matrix.shape[1]):
+        matrix = matrix.T
+        notes.append(f"{chosen} was transposed, to fit its labels")
+    if len(labels := labels_for(len(matrix))) > 1:
+        raise ValueError(f"any of {labels} may be the labels; name one with target=")
+    notes += [
+        f"the variable {name} was not used" for name in stored if name not in (chosen, *labels)
+    ]
+    columns = {f"column {j}": column for j, column in enumerate(matrix.T)} | {
+        name: arrays[name] for name in labels
     }
-    arrays = {
-        name: value
-        for name, value in dense.items()
-        if isinstance(value, np.ndarray)
-        and value.ndim == 2
-        and value.size > 1
-        and value.dtype.kind in "biuf"
-    }
-    vectors = {name: value.ravel() for name, value in arrays.items() if 1 in value.shape}
-    matrices = [name for name in arrays if name not in vectors] or list(arrays)
-    matrix = arrays[_one_of(matrices, layout.sheet, "variable")]
-    table = pd.DataFrame(
-        {f"column {j}": tidy_numbers(column.astype(float)) for j, column in enumerate(matrix.T)}
-    )
-    labels = {
-        name: tidy_numbers(v.astype(float))
-        for name, v in vectors.items()
-        if len(v) == len(table) and name not in matrices
-    }
-    if len(labels) > 1 and not any(name in layout.expected for name in labels):
-        raise ValueError(f"any of {list(labels)} may be the labels; name one with target=")
-    labels = {name: v for name, v in labels.items() if len(labels) == 1 or name in layout.expected}
-    return from_frame(table.assign(**labels), named=False)
+    table = pd.DataFrame({name: tidy_numbers(column) for name, column in columns.items()})
+    return from_frame(table, named=False, notes=notes)
 
 
 def _arff(text: str) -> Grid:

@@ -15,6 +15,7 @@ from reprolib.datasets.values import BLANKS, MISSING_NUMBERS, is_number, is_time
 
 Line = tuple[int, list[str]]  # a line's number in the file, and its cells
 _TITLE_LINES = 30  # how far down the header may be
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|合计|总计)[:：]?")  # noqa: RUF001
 _SAMPLE = 2000  # lines that decide whether the first is a header
 
 
@@ -61,8 +62,12 @@ def _filled(cells: list[str]) -> int:
 
 def _looks_like_header(first: list[str], body: list[list[str]]) -> bool | None:
     """Each column votes on whether its first cell is a name or one more value. None: unclear."""
-    if len(first) > 3 and first[:-1] == [str(position) for position in range(len(first) - 1)]:
-        return True  # as pandas writes an array
+    numbered = first[1:] if first[0] == "" else first
+    if len(first) > 2 and numbered[:-1] == [str(position) for position in range(len(numbered) - 1)]:
+        # So pandas names the columns of an array. It is data only if the other rows are like it.
+        fractions = any("." in cell for cells in body[:20] for cell in cells[:-1])
+        if numbered is not first or fractions or all(cells[-1] != first[-1] for cells in body):
+            return True
     misfits = strangers = repeats = fits = 0
     for cell, column in zip(map(str.strip, first), zip_longest(*body, fillvalue=""), strict=False):
         values = Counter(value for value in map(str.strip, column) if value not in BLANKS)
@@ -111,6 +116,12 @@ def from_lines(lines: list[Line], layout: Layout) -> Grid:
     lines = lines[start:]
     while len(lines) > 1 and len(lines[-1][1]) == 1 < width and " " in lines[-1][1][0].strip():
         notes.append(f"line {lines.pop()[0]} was taken for a footnote")
+    if (
+        len(lines) > 2
+        and _TOTAL.fullmatch(lines[-1][1][0].strip())
+        and not any(cells[0] == lines[-1][1][0] for _, cells in lines[:-1])
+    ):
+        notes.append(f"line {lines.pop()[0]} was taken for a total")
     if not lines:
         raise ValueError("header is beyond the last line")
 
@@ -120,7 +131,8 @@ def from_lines(lines: list[Line], layout: Layout) -> Grid:
         # R leaves the column of row names unnamed; some programs end each row with a separator.
         first = ["", *first] if any(cells[-1].strip() for cells in body) else [*first, ""]
     if header is None:
-        known = any(cell.strip() in layout.expected for cell in first if not is_number(cell))
+        expected = {str(name).casefold() for name in layout.expected if name is not None}
+        known = any(cell.strip().casefold() in expected for cell in first if not is_number(cell))
         header = known or _looks_like_header(first, [cells for cells in body if cells != first])
     if header is None:
         header = layout.header_if_unclear

@@ -8,17 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from reprolib.datasets.formats import open_grid
 from reprolib.datasets.grid import Grid, Layout
-from reprolib.datasets.roles import EMPTY, ID, TIME, looks_like_classes, why_no_attribute
+from reprolib.datasets.roles import CLOCK, ID, TIME, looks_like_classes, why_no_attribute
 from reprolib.datasets.values import (
     BLANKS,
-    MISSING_NUMBERS,
     Style,
+    check_finite,
     decimal_marks,
-    is_number,
     tidy_numbers,
     typed,
 )
@@ -52,12 +50,17 @@ def _names(columns: Columns, grid: Grid) -> set[str]:
     return {column_name(column, list(grid.columns)) for column in given}
 
 
-def _style(grid: Grid, decimal: str | None, missing: Collection[str]) -> Style:
+def style_of(
+    grid: Grid, decimal: str | None, missing: Collection[str], habit: str | None = None
+) -> Style:
+    """How a file writes its values. `habit` is the decimal mark if the file shows none."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ','; found {decimal!r}")
     marks = decimal_marks(
         {c for cells in grid.columns.values() if cells.dtype == object for c in cells[:50]}
     )
+    if habit and not marks:
+        marks = {habit}
     if (
         not marks
         and not grid.point_is_doubtful
@@ -81,7 +84,8 @@ def _read_target(grid: Grid, name: str, style: Style, declared: bool) -> "pd.Ser
         grid.notes.append(note)
         grid.columns = {other: column[labelled] for other, column in grid.columns.items()}
         grid.lines = grid.lines[labelled]
-        y = typed(name, cells[labelled], grid.lines, style, [], "label").rename(name)
+        cells = cells[labelled]
+        y = typed(name, cells, grid.lines, style, [], "label").rename(name)
     if not declared and not looks_like_classes(y):
         heads = {n: set(c.tolist()) - BLANKS for n, c in grid.columns.items()}
         likely = [(j, n) for j, n in enumerate(heads) if 1 < len(heads[n]) <= min(10, len(y) / 3)]
@@ -90,9 +94,28 @@ def _read_target(grid: Grid, name: str, style: Style, declared: bool) -> "pd.Ser
             f"the target {name!r} looks continuous, with {y.nunique():,} values in {len(y):,} "
             f"rows; name the class column with target={hint}, or insist with categorical="
         )
-    if y.dtype.kind == "f":  # 1.0 is the class 1, and 0.5 can only be a name
-        y = pd.Series(tidy_numbers(y.to_numpy()), name=name)
-    return y.astype(str) if y.dtype.kind == "f" else y
+    if y.dtype.kind == "f":  # 1.0 is the class 1, but 1.1 and 1.10 can only be names
+        whole = pd.Series(tidy_numbers(y.to_numpy()))
+        y = (
+            typed(name, cells, grid.lines, style, [], "category")
+            if whole.dtype.kind == "f"
+            else whole
+        )
+    return y.rename(name)
+
+
+def _left_out(
+    table: pd.DataFrame, named: bool, kept: set[str], given: dict[str, str]
+) -> dict[str, str]:
+    """The reason for each column that is no attribute. A role that is `given` is no other's."""
+    reasons = {
+        str(name): why_no_attribute(str(name), table, named) for name in table if name not in kept
+    }
+    found = {name: why for name, why in reasons.items() if why}
+    return {
+        name: f"{why}, but not the one named" if why in given.values() else why
+        for name, why in found.items()
+    } | given
 
 
 def from_grid(
@@ -104,15 +127,17 @@ def from_grid(
     categorical: Columns = (),
     keep: Columns = (),
     drop: Columns = (),
+    time: Column | None = None,
+    group: Column | None = None,
 ) -> Labelled:
     """The attributes and the target of a grid; see `read_table`."""
-    names = list(grid.columns)
+    names, all_lines = list(grid.columns), grid.lines
     if len(names) < 2:
         raise ValueError("it has one column, and needs attributes and a target; is sep= right?")
     label = column_name((grid.target or -1) if target is None else target, names)
     categories = _names(categorical, grid) | grid.nominal
     kept, dropped = _names(keep, grid) | _names(categorical, grid), _names(drop, grid)
-    style = _style(grid, decimal, missing)
+    style = style_of(grid, decimal, missing)
 
     y = _read_target(grid, label, style, label in categories)
     table = pd.DataFrame(
@@ -129,20 +154,30 @@ def from_grid(
             if name not in dropped
         }
     )
-    reasons = {
-        name: why_no_attribute(str(name), table, grid.named) for name in table if name not in kept
-    }
-    left_out = {name: why for name, why in reasons.items() if why} | dict.fromkeys(
+    check_finite(table, grid.lines)
+    given = {column_name(c, names): why for c, why in [(time, TIME), (group, ID)] if c is not None}
+    if unusable := given.keys() - set(table):
+        raise ValueError(
+            f"{unusable.pop()!r} is the target or is dropped, and cannot be a time or group"
+        )
+    left_out = _left_out(table, grid.named, kept, given) | dict.fromkeys(
         sorted(dropped), "dropped on request"
     )
     X = table.drop(columns=list(left_out), errors="ignore")
     if X.empty:
         raise ValueError(f"no attribute is left after leaving out {left_out}; name some in keep=")
-    if index := next(
-        (name for why in (TIME, ID) for name in left_out if left_out[name] == why), None
-    ):
-        X.index = y.index = pd.Index(table[index])
-    X.attrs = {"left_out": left_out, "notes": grid.notes, "columns": names, "target": label}
+    if keys := [name for name, why in left_out.items() if why in (TIME, CLOCK, ID)]:
+        X.index = y.index = table.set_index(keys).index
+    elif len(grid.lines) < len(all_lines):  # rows keep their numbers when others are left out
+        X.index = y.index = pd.Index(all_lines.searchsorted(grid.lines))
+    X.attrs = {
+        "left_out": left_out,
+        "notes": grid.notes,
+        "columns": names,
+        "target": label,
+        "decimal": style.decimal or style.usual_mark,
+        "missing": sorted(style.missing),
+    }
     return X, y
 
 
@@ -159,6 +194,8 @@ def read_table(
     categorical: Columns = (),
     keep: Columns = (),
     drop: Columns = (),
+    time: Column | None = None,
+    group: Column | None = None,
 ) -> Labelled:
     """Read a classification table from CSV, TSV, UCI ``.data``, ARFF, KEEL, Excel or MATLAB.
 
@@ -180,13 +217,15 @@ def read_table(
         Further markers of a missing value, beside a blank, ``?``, and ``NA`` among numbers.
     categorical, keep, drop : lists of columns
         Columns to read as text; to keep although they look like ids or times; to leave out.
+    time, group : column, optional
+        The column that orders the rows, and the one that says which rows are one individual's.
 
     Returns
     -------
     X : DataFrame
         ``X.attrs["left_out"]`` maps each column that is no attribute to the reason, and
-        ``X.attrs["notes"]`` lists skipped lines and converted values. A time or id column
-        becomes the index.
+        ``X.attrs["notes"]`` lists skipped lines and converted values. Time and id columns
+        become the index.
     y : Series
     """
     layout = Layout(header, sep, encoding, sheet, [target])
@@ -200,74 +239,6 @@ def read_table(
             categorical=categorical,
             keep=keep,
             drop=drop,
+            time=time,
+            group=group,
         )
-
-
-def read_rows(
-    path: str | PathLike[str],
-    like: pd.DataFrame,
-    *,
-    header: bool | int | None = None,
-    sep: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
-    missing: Collection[str] = (),
-) -> pd.DataFrame:
-    """Read unlabelled rows with the columns and types of `like`, a result of `read_table`.
-
-    Columns are matched by name, or by position if the file has no header. Further columns are
-    ignored. The options are those of `read_table`.
-    """
-    wanted = [str(name) for name in like.columns]
-    original = like.attrs.get("columns", wanted)
-    with about(path):
-        grid = open_grid(
-            Path(path).expanduser(), Layout(header, sep, encoding, sheet, wanted, False)
-        )
-        if not grid.named:
-            unlabelled = [name for name in original if name != like.attrs.get("target")]
-            filled = [
-                name for name in unlabelled if like.attrs.get("left_out", {}).get(name) != EMPTY
-            ]
-            fits = [
-                names
-                for names in (wanted, filled, unlabelled, original)
-                if len(names) == len(grid.columns)
-            ]
-            if not fits:
-                raise ValueError(
-                    f"it has no header and {len(grid.columns)} columns, not {len(wanted)}"
-                )
-            grid.columns = dict(zip(fits[0], grid.columns.values(), strict=True))
-        if absent := [name for name in wanted if name not in grid.columns]:
-            raise ValueError(f"it lacks the column(s) {absent}")
-        style, columns = _style(grid, decimal, missing), {}
-        for name, (_, model) in zip(wanted, like.items(), strict=True):
-            kind = infer_dtype(model)
-            column = typed(
-                name,
-                grid.columns[name],
-                grid.lines,
-                style,
-                [],
-                "category" if kind == "string" else "any",
-            )
-            if kind in ("floating", "integer") and not is_numeric_dtype(column):
-                odd = column.map(
-                    lambda text: (
-                        isinstance(text, str)
-                        and not is_number(text)
-                        and text not in MISSING_NUMBERS
-                    )
-                )
-                if odd.any():
-                    raise ValueError(
-                        f"column {name!r} must hold numbers, but line {grid.lines[odd.argmax()]} has {column[odd.argmax()]!r}"
-                    )
-                column = pd.to_numeric(column, errors="coerce")  # leading zeros, or only markers
-            columns[name] = column
-        rows = pd.DataFrame(columns)
-        if like.index.name in grid.columns:
-            rows.index = pd.Index(grid.columns[str(like.index.name)], name=like.index.name)
-        return rows

@@ -59,6 +59,11 @@ def _bare(text: str) -> str:
     return _UNIT.sub(r"\1", unicodedata.normalize("NFKC", text).strip().replace("−", "-"))
 
 
+def _without_zeros(text: str) -> str:
+    """So that -999.0 is the marker -999."""
+    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", text)
+
+
 def _readings(text: str) -> set[str]:
     """The decimal marks under which `text` is a number."""
     bare = _bare(text)
@@ -73,6 +78,11 @@ def is_number(text: str) -> bool:
 def is_time(text: str) -> bool:
     """Whether `text` is a date or a time of day."""
     return bool(_TIME.fullmatch(text))
+
+
+def is_clock(text: str) -> bool:
+    """Whether `text` is a time of day without a date."""
+    return bool(re.fullmatch(_CLOCK, text, re.IGNORECASE))
 
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
@@ -135,6 +145,16 @@ def _as_numbers(numbers: list[str], mark: str) -> dict[str, int | float]:
     }
 
 
+def check_finite(table: pd.DataFrame, lines: NDArray[Any]) -> None:
+    """Refuse an infinite number, and say where it is."""
+    for name, column in table.select_dtypes("float").items():
+        if (infinite := np.isinf(column.to_numpy())).any():
+            raise ValueError(
+                f"column {name!r} has infinity on line {lines[infinite.argmax()]}; mend it, or "
+                "name that value in missing="
+            )
+
+
 def typed(
     name: str, cells: NDArray[Any], lines: NDArray[Any], style: Style, notes: list[str], kind: str
 ) -> "pd.Series[Any]":
@@ -148,7 +168,10 @@ def typed(
 
     codes, raw = pd.factorize(cells)
     texts = [text.strip() for text in raw]
-    present = [text for text in texts if text not in BLANKS and text not in style.missing]
+    absent = BLANKS | {_without_zeros(marker) for marker in style.missing}
+    present = [
+        text for text in texts if (_without_zeros(text) if style.missing else text) not in absent
+    ]
 
     def column(meaning: dict[str, Any]) -> "pd.Series[Any]":
         values = pd.Series([meaning.get(text, np.nan) for text in texts])
@@ -174,6 +197,8 @@ def typed(
         if len(units) > 1 or (units == {"%"} and not all("%" in text for text in numbers)):
             raise ValueError(f"column {name!r} mixes units ({' '.join(sorted(units))}); mend it")
         notes += [f"the sign {unit} was dropped from column {name!r}" for unit in units]
+        if markers := sorted(MISSING_NUMBERS.intersection(present)):
+            notes.append(f"in column {name!r}, {', '.join(markers)} was read as missing")
         return column(_as_numbers(numbers, mark))
 
     is_odd = np.array([text in odd for text in texts])[codes]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from reprolib.decisions.tables import Loss, class_losses
 from reprolib.inputs.arrays import Floats, Integers, as_non_negative
@@ -35,6 +36,8 @@ def cross_val_decide(
 ) -> pd.DataFrame:
     """Decide each row with a clone of `classifier` that was fitted without it.
 
+    The classifier, or the last step of a pipeline, must have ``decide``.
+
     `cv` is a number of shuffled, stratified folds, a scikit-learn splitter, or a list of
     (train, test) positions. Rows in time order need a splitter such as ``TimeSeriesSplit``.
 
@@ -55,6 +58,8 @@ def cross_val_decide(
     for fold, (train, test) in enumerate(splits, 1):
         model = clone(classifier).fit(table.take(train, axis=0), labels[train])
         rows = table.take(test, axis=0)
+        while isinstance(model, Pipeline):  # which hands on predict, but not decide
+            rows, model = model[:-1].transform(rows) if len(model) > 1 else rows, model[-1]
         part = model.decide(rows).set_axis(test)
         part = part.assign(prediction=model.predict(rows), label=labels[test], fold=fold)
         parts.append(

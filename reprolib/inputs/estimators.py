@@ -28,6 +28,14 @@ def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:
     validate_data(
         estimator, table if named else table.to_numpy(), skip_check_array=True, reset=fitting
     )
+    # scikit-learn compares only names that are text.
+    names = list(table.columns) if named else []
+    if fitting:
+        estimator._column_names = names
+    elif names != (fitted := getattr(estimator, "_column_names", names)) and set(names) == set(
+        fitted
+    ):
+        raise ValueError("X has the columns that were fitted, but in another order")
     return table
 
 

@@ -42,6 +42,8 @@ def account(name: str, X: Any) -> str:
         f"the column {column!r} was left out: it is {why}"
         for column, why in X.attrs["left_out"].items()
     ]
+    if points:
+        points.append("to keep a column as an attribute, name it with the option keep=")
     return (
         f"From {quote(name)} we read {len(X):,} rows and {X.shape[1]:,} attributes, "
         f"with the target **{quote(X.attrs['target'])}**.\n\n"

@@ -20,8 +20,8 @@ from IPython.display import Image, display
 from tqdm import tqdm
 
 from reprolib.datasets.catalogue import list_datasets
+from reprolib.datasets.rows import read_rows
 from reprolib.datasets.sources import load_dataset, options_for
-from reprolib.datasets.tables import read_rows
 from reprolib.files import sha256, split_options
 from reprolib.publishing import markup
 from reprolib.publishing.attachments import located
@@ -52,7 +52,7 @@ def _explaining_options(name: str) -> Iterator[None]:
         yield
     except ValueError as error:
         option = re.search(
-            r" (header|sep|encoding|sheet|decimal|missing|keep|drop|target)=", str(error)
+            r" (header|sep|encoding|sheet|decimal|missing|keep|drop|target|time)=", str(error)
         )
         hint = f" (write an option after the name: '{name}?{option[1]}=...')" if option else ""
         raise ValueError(f"{error}{hint}") from None
@@ -129,7 +129,10 @@ class Page:
         """`read_rows` on a file that a parameter names."""
         name, options = split_options(source)
         with _explaining_options(name):
-            return read_rows(self.locate(name), like, **options_for(read_rows, options))
+            rows = read_rows(self.locate(name), like, **options_for(read_rows, options))
+        for note in rows.attrs["notes"]:
+            self.say(f"In {markup.quote(name)}, {markup.quote(note)}.")
+        return rows
 
     def say(self, markdown: str) -> None:
         """Show prose that holds computed values. Pass a user's text through `quote`."""

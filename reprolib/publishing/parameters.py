@@ -26,7 +26,10 @@ def _parse_yaml(text: str | bytes) -> Any:
     try:
         return yaml.load(text, yaml.BaseLoader)
     except yaml.YAMLError as error:
-        raise ValueError("not valid YAML: " + " ".join(str(error).split())) from None
+        cause = getattr(error, "problem", None) or " ".join(str(error).split())
+        raise ValueError(
+            f"not valid YAML: {cause}; in a list, quote any item that has ? or :"
+        ) from None
 
 
 def _as_text(value: Any) -> Any:
@@ -103,7 +106,10 @@ def read_grid(
             raise ValueError(
                 f"give --grid {name} once, with a list of values like '[1, 2]'; found {text!r}"
             )
-        axes[name] = [declared[name].read(value) for value in values]
+        try:
+            axes[name] = [declared[name].read(value) for value in values]
+        except ValueError as error:
+            raise ValueError(f"each item of --grid {name} must be a whole value: {error}") from None
     if (points := math.prod(map(len, axes.values()))) > MOST_POINTS:
         raise ValueError(f"the grid has {points:,} points, and the limit is {MOST_POINTS:,}")
     return axes

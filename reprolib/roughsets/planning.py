@@ -7,7 +7,7 @@ training rows, each row without its own label, and a local search picks the chea
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -71,6 +71,8 @@ def _candidates(
             for alpha, least in product(alphas, MIN_SIZES):
                 level = Level(order[:size], gamma, between, alpha, min_size=least)
                 yield level, votes.decision(level)
+        if size == 1:  # a level that never decides, for when deferring is the best that can be done
+            yield replace(level, min_size=len(points) + 1), np.full(len(probes), DEFERRED)
 
 
 def _changes(plan: list[int], candidates: int) -> Iterator[list[int]]:

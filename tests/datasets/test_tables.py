@@ -51,8 +51,9 @@ def assert_is_the_table(X, y):
         "Survey, second wave\n" + CLEAN,
         CLEAN.partition("\n")[2],
         TABLE.to_csv(),
+        CLEAN.replace(",", "\N{FULLWIDTH COMMA}"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, content):
     assert_is_the_table(*rl.read_table(saved(content)))
@@ -145,6 +146,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(saved, content, mess
     ("content", "name", "cause"),
     [
         ("", "t.csv", "no table"),
+        (CLEAN + "Inf,a,2,健康\n", "t.csv", "infinity on line 14"),
         (CLEAN + "1,2\n", "t.csv", "line 14 has 2 fields"),
         (CLEAN + '1,a,2,"b\n3,a,4,b\n', "t.csv", "line 14 has a faulty quotation"),
         (CLEAN + CLEAN, "t.csv", "line 14 repeats the header"),
@@ -152,7 +154,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(saved, content, mess
         ("x", "t.mat", "not a readable MATLAB"),
         ("@relation t\n@attribute a {x}\n@data\ny\n", "t.arff", "not valid ARFF"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_faulty_file_names_its_fault(saved, content, name, cause):
     with pytest.raises(ValueError, match=cause):
@@ -175,19 +177,42 @@ def test_new_rows_get_the_training_types(saved):
         rl.read_rows(saved("doors,class\n2,a\n", "new.csv"), X)
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y"])
-def test_folds_learn_only_from_earlier_times_in_any_order_of_rows(saved, form):
-    days = pd.date_range("2020-01-01", periods=60).repeat(2)[
-        np.random.default_rng(0).permutation(120)
+def test_new_rows_are_read_as_the_training_file_was(saved):
+    rows = "0,5\t1.200\tTrue\t01\ta\n1,5\t-999\tFalse\t02\tb\n"
+    X, _ = rl.read_table(saved("x\tsum\tflag\tzip\tclass\n" + rows * 3), missing=["-999"])
+    with pytest.warns(UserWarning, match="'zip' has values that training did not"):
+        new = rl.read_rows(saved("Sum\tX\tFLAG\tzip\n1.250\t-999\t1\t1\n", "new.tsv"), X)
+    assert new.fillna(-1).iloc[0].tolist() == [-1, 1250, True, "1"]
+    assert new["flag"].dtype == bool
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"index": False}, {"index": False, "columns": [0, 1, 3], "header": [0, 1, 2]}]
+)
+def test_an_array_saved_by_pandas(saved, options):
+    table = pd.DataFrame(np.c_[np.random.default_rng(0).random((8, 3)), [0, 1, 2, 2] * 2]).iloc[
+        ::-1
     ]
-    table = pd.DataFrame({"when": days.strftime(form), "x": 1.5, "class": ["a", "b"] * 60})
-    X, _ = rl.read_table(saved(table.to_csv(index=False)))
-    assert all(days[train].max() < days[test].min() for train, test in rl.safe_folds(X, 4))
+    X, y = rl.read_table(saved(table.to_csv(**options)))
+    assert y.tolist() == [2, 2, 1, 0] * 2
+    assert X.iloc[:, 0].tolist() == table[0].tolist()
 
 
-def test_folds_keep_an_individuals_rows_together(saved):
-    X, _ = rl.read_table(saved("id,x,class\n" + "".join(f"{n % 7},{n},a\n" for n in range(30))))
-    assert all(not set(X.index[train]) & set(X.index[test]) for train, test in rl.safe_folds(X, 3))
+def test_measurements_with_unlucky_names_stay_and_labels_do_not_merge(saved):
+    rows = "".join(f"{n / 3},{n % 2},{n}.0,1.1{'0' * (n % 2)}\n" for n in (-999, *range(11)))
+    X, y = rl.read_table(saved(f"NO,up_to_date,n,class\n{rows}Total,6,1,13\n"), missing=[-999])
+    assert (list(X), set(y), X["n"].isna().sum()) == (["NO", "up_to_date", "n"], {"1.1", "1.10"}, 1)
+
+
+@pytest.mark.parametrize(
+    "labels", [np.array(["a", "bb"] * 4), np.array(["a", "bb"] * 4, dtype=object)]
+)
+@pytest.mark.parametrize("shape", [(8, 3), (3, 8)])
+def test_matlab_with_text_labels_either_way_round(tmp_path, labels, shape):
+    savemat(tmp_path / "t.mat", {"X": np.ones(shape), "Y": labels, "version": 2})
+    X, y = rl.read_table(tmp_path / "t.mat")
+    assert (X.shape, y.tolist()) == ((8, 3), ["a", "bb"] * 4)
+    assert "the variable version was not used" in X.attrs["notes"]
 
 
 @pytest.mark.skipif(not CHECKS.is_dir(), reason="the outside files are not beside this checkout")

@@ -113,3 +113,17 @@ def test_the_reducer_hands_text_columns_on_in_a_pipeline():
     )
     assert pipeline.fit(X, y).score(X, y) == 1
     assert pipeline[0].transform(X).shape == (14, 3)
+
+
+def test_a_pipeline_can_be_cross_validated_and_free_deferrals_defer_everything():
+    X = np.random.default_rng(0).random((200, 3))
+    y = X[:, 0] + X[:, 1] * np.random.default_rng(1).normal(size=200) > 0.5
+    model = make_pipeline(rl.NeighborhoodReducer(), rl.SequentialThreeWayClassifier(defer_cost=0))
+    scores = rl.score_decisions(rl.cross_val_decide(model, X, y, 2), defer_cost=0, attribute_cost=0)
+    assert scores["cost"] < 0.02
+
+
+def test_columns_in_another_order_are_refused_even_if_their_names_are_numbers():
+    X = pd.DataFrame(np.eye(3))
+    with pytest.raises(ValueError, match="another order"):
+        rl.SequentialThreeWayClassifier().fit(X, [0, 1, 1]).predict(X[[2, 1, 0]])

@@ -19,7 +19,7 @@ WITH_SOURCES = [chapter.name for chapter in all_chapters() if chapter.entries]
 
 PROSE = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  article.querySelectorAll("pre, code, script, style, mjx-container").forEach(node => node.remove());
+  article.querySelectorAll("pre, code, script, style, mjx-container").forEach(n => n.remove());
   return article.textContent;
 }"""
 
