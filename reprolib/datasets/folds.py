@@ -40,7 +40,11 @@ def _sort_keys(times: "pd.Index[Any]") -> Any:
 def _keys(X: pd.DataFrame, role: str) -> "list[pd.Index[Any]]":
     """The levels of the index that have this role, and more than one value."""
     roles = X.attrs.get("left_out", {})
-    levels = (X.index.get_level_values(n) for n, name in enumerate(X.index.names) if roles.get(name) == role)
+    levels = (
+        X.index.get_level_values(n)
+        for n, name in enumerate(X.index.names)
+        if roles.get(name) == role
+    )
     return [level for level in levels if level.nunique() > 1]
 
 

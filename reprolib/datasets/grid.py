@@ -16,6 +16,8 @@ from reprolib.datasets.values import BLANKS, MISSING_NUMBERS, is_number, is_time
 Line = tuple[int, list[str]]  # a line's number in the file, and its cells
 _TITLE_LINES = 30  # how far down the header may be
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|合计|总计)[:：]?")  # noqa: RUF001
+_VOTERS = 40  # columns, beside the last, that decide whether the first line is a header
+_GLANCE = 15  # values that decide whether a column holds numbers
 _SAMPLE = 2000  # lines that decide whether the first is a header
 
 
@@ -57,7 +59,7 @@ def unique_names(given: Sequence[str]) -> list[str]:
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return len(cells) - list(map(str.strip, cells)).count("")
 
 
 def _looks_like_header(first: list[str], body: list[list[str]]) -> bool | None:
@@ -68,18 +70,21 @@ def _looks_like_header(first: list[str], body: list[list[str]]) -> bool | None:
         fractions = any("." in cell for cells in body[:20] for cell in cells[:-1])
         if numbered is not first or fractions or all(cells[-1] != first[-1] for cells in body):
             return True
+    columns = zip_longest(*(cells[:_VOTERS] + cells[_VOTERS:][-1:] for cells in body), fillvalue="")
     misfits = strangers = repeats = fits = 0
-    for cell, column in zip(map(str.strip, first), zip_longest(*body, fillvalue=""), strict=False):
-        values = Counter(value for value in map(str.strip, column) if value not in BLANKS)
-        measured = sum(n for value, n in values.items() if is_number(value) or is_time(value))
+    for cell, column in zip(
+        map(str.strip, first[:_VOTERS] + first[_VOTERS:][-1:]), columns, strict=False
+    ):
+        values = [value for value in map(str.strip, column) if value not in BLANKS]
+        measured = [is_number(value) or is_time(value) for value in values[:_GLANCE]]
         if cell in BLANKS | MISSING_NUMBERS or not values:
             continue
-        if 2 * measured > values.total():
+        if 2 * sum(measured) > len(measured):
             fitting = is_number(cell) or is_time(cell) or cell in values
             fits, misfits = fits + fitting, misfits + (not fitting)
         elif cell in values:
             repeats += 1
-        elif len(values) < values.total():  # values repeat here, yet the first never does
+        elif len(set(values)) < len(values):  # values repeat here, yet the first never does
             strangers += 1
     if repeats > misfits + strangers:
         return None if misfits else False
@@ -92,7 +97,7 @@ def _looks_like_header(first: list[str], body: list[list[str]]) -> bool | None:
 
 def _titles(lines: list[Line], width: int) -> int:
     """How many lines at the top are too short or too empty to belong to the table."""
-    usual = np.median([_filled(cells) for _, cells in lines[:_SAMPLE]])
+    usual = np.median([_filled(cells) for _, cells in lines[: 4 * _TITLE_LINES]])
     for position, (_, cells) in enumerate(lines[:_TITLE_LINES]):
         sparse = _filled(cells) < min(usual - 1, width / 2) or _filled(cells) == 1 < usual
         worded = any(re.search(r"[^\W\d]{2}", cell) for cell in cells[:2])

@@ -50,7 +50,8 @@ _DAY = (
     rf"|\d{{4}}[ -]?Q[1-4]|(?:\d\d?[ -])?{_MONTH}[ -](?:\d\d?,? )?\d\d(?:\d\d)?"
 )
 _TIME = re.compile(rf"(?:{_DAY})(?:,?[ T]{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
-_NOT_PLAIN = re.compile(r"[^-+0-9.eE \n]|\n *[+-]?0[0-9]")  # units, markers or leading zeros
+_LEADING_ZERO = re.compile(r"\n *0[0-9]")
+_ORDINARY = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")  # most numbers: a quick test
 _EXACT_INTEGERS = 2**53
 
 
@@ -66,6 +67,8 @@ def _without_zeros(text: str) -> str:
 
 def _readings(text: str) -> set[str]:
     """The decimal marks under which `text` is a number."""
+    if _ORDINARY.fullmatch(text):
+        return {"."}
     bare = _bare(text)
     return {mark for mark, style in _STYLES.items() if style.fullmatch(bare)}
 
@@ -115,9 +118,13 @@ def _plain_numbers(cells: NDArray[Any], style: Style) -> NDArray[Any] | None:
     if style.missing or (style.decimal or style.usual_mark) != ".":
         return None
     text = "\n" + "\n".join(cells)
+    whole = not any(sign in text for sign in ".eE")
+    if text.encode().translate(None, b"-+0123456789.eE \n") or (
+        whole and _LEADING_ZERO.search(text)
+    ):
+        return None
     try:
-        kind = np.float64 if any(sign in text for sign in ".eE") else np.int64
-        return None if _NOT_PLAIN.search(text) else cells.astype(kind)
+        return cells.astype(np.int64 if whole else np.float64)
     except (ValueError, OverflowError):
         return None
 

@@ -27,6 +27,7 @@ RANKS = (1, 2, 4, 8, 16, 32, 64)
 MIN_SIZES = (1, 4)
 MOST_LEVELS = 6
 LEVEL_PENALTY = 1.5  # a level must save this many errors on the probes, against overfitting
+_LEEWAY = 2e-4  # in squared ranges: well above the rounding of a float32 estimate
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,17 @@ class Settings:
 def _gammas(points: Floats, probes: Integers, sigma: float) -> list[float]:
     """Similarity thresholds, from the narrowest granule to the widest."""
     ranks = [rank for rank in RANKS if rank < len(points) / 3] or [min(1, len(points) - 1)]
-    rows = (cdist(points[[row]], points, "sqeuclidean")[0] for row in probes[:RADIUS_PROBES])
-    nearest = [np.sort(np.partition(row, ranks[-1])[: ranks[-1] + 1])[ranks] for row in rows]
-    return [math.exp(-squared * (1 + 1e-6) / sigma) for squared in np.median(nearest, axis=0)]
+    nearest = []
+    for probe in probes[:RADIUS_PROBES]:
+        row = cdist(points[[probe]], points, "sqeuclidean")[0]
+        nearest.append(np.sort(np.partition(row, ranks[-1])[: ranks[-1] + 1])[ranks])
+    radii = np.median(nearest, axis=0) * (1 + 1e-6)
+    # In data on a grid, many pairs lie exactly that far apart, and pairs so near the radius are
+    # slow to count. Move it some way towards the next distance that occurs.
+    gaps = [np.min(row[row > squared], initial=np.inf) - squared for squared in radii]
+    return [
+        math.exp(-squared / sigma) for squared in np.sort(radii + np.minimum(gaps, _LEEWAY) / 2)
+    ]
 
 
 def _candidates(
