@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import nbformat
@@ -14,6 +15,7 @@ import pytest
 from files import contents, edit
 
 from reprolib.files import PACKAGE
+from reprolib.publishing.chapters import all_chapters
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [
@@ -77,3 +79,14 @@ def test_following_add_a_paper_gives_a_verified_chapter(book, reprolib):
     assert reprolib(*arguments)[:2] == (0, "dice: 1 reproduced\n1 of 1 chapters verified\n")
     assert reprolib("run", "dice", "-p", "sides", 8)[0] == 0
     assert library.items() <= contents(PACKAGE).items()
+
+
+def test_the_readmes_scoreboard_is_the_ledgers():
+    counts = Counter(
+        entry.expect for chapter in all_chapters() for entry in chapter.entries.values()
+    )
+    lines = (
+        (ROOT / "README.md").read_text(encoding="utf-8").partition("## Scoreboard")[2].split("\n")
+    )
+    names, numbers = (lines[row].strip("| ").split(" | ") for row in (2, 4))
+    assert dict(zip(names, map(int, numbers), strict=True)) == counts

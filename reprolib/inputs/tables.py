@@ -52,7 +52,9 @@ def _column_codes(column: "pd.Series[Any]") -> tuple[Integers, int]:
     """Integers from 0 that tell the column's values apart, and a bound above them."""
     if short := short_range(column):
         return short[0], short[2]
-    codes, distinct = pd.factorize(column)
+    # pandas' own text array would first look for missing values, which doubles the time.
+    plain = getattr(column.dtype, "storage", None) == "python"
+    codes, distinct = pd.factorize(np.asarray(column.array) if plain else column)
     return codes + 1, len(distinct) + 1  # missing, coded -1, is a value of its own
 
 
