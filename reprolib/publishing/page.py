@@ -6,6 +6,7 @@ under ``reprolib run``, plain papermill and JupyterLab.
 
 import platform
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -49,7 +50,8 @@ def _show(mime: str, content: object, note: dict[str, Any] | None = None, **opti
 def _explaining_options(name: str) -> Iterator[None]:
     """Add to a message that names an option how a chapter's parameter can carry it."""
     try:
-        yield
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # shown as notes
+            yield
     except ValueError as error:
         option = re.search(
             r" (header|sep|encoding|sheet|decimal|missing|keep|drop|target|time)=", str(error)

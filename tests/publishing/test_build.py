@@ -80,4 +80,5 @@ def test_the_pdf_has_the_chapter_and_a_still_of_its_slider(toy_book, reprolib):
     assert reprolib("build", "--pdf", "--out", "site")[0] == 0
     text = " ".join(page.extract_text() for page in PdfReader("site/book.pdf").pages)
     assert "They stand at: n = 2" in " ".join(text.split())
-    assert "x^2" not in text
+    assert "Our verdict" in text
+    assert "\\(x^2" not in text  # MathJax has run
