@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
 
 from reprolib.decisions.bayes import min_error_action
 from reprolib.dynamic.history import BLOCK, History
@@ -71,6 +72,11 @@ def _read_shapes(shape: Any, schema: Schema) -> Floats:
     if isinstance(shape, str):
         check_name(shape, ("shared", "per_attribute"), "shape")
         shape = 1.0
+    if isinstance(shape, pd.Series) and not isinstance(shape.index, pd.RangeIndex):
+        wanted = [schema.names[position] for position in continuous]
+        if absent := [name for name in wanted if name not in shape.index]:
+            raise ValueError(f"shape has no value for the column(s) {absent}")
+        shape = shape.reindex(wanted)
     given = as_floats(shape, "shape", (0, 1), finite=False)
     if given.shape == (len(schema.names),):
         given = given[continuous]
@@ -98,8 +104,9 @@ class DynamicNaiveBayes(ClassifierMixin, BaseEstimator):
     shape : float, array, "shared" or "per_attribute"
         The kernels' width is ``shape * s / sqrt(N)``, where s is the attribute's standard
         deviation. 1 is the source's GKD. An array has a value for each column, or for each
-        continuous one. "shared" (SO) and "per_attribute" (AO) tune it from 1/8 to 32, by rolling
-        error on the training rows from the fifth on. A Gaussian density ignores it.
+        continuous one; a Series is matched by name. "shared" (SO) and "per_attribute" (AO) tune
+        it from 1/8 to 32, by rolling error on the training rows from the fifth on. A Gaussian
+        density ignores it.
     categorical : names, positions, a mask or "all"
         Numeric columns that are categories. Text, boolean and categorical columns always are.
     tuning_rows : int
@@ -276,3 +283,13 @@ class DynamicNaiveBayes(ClassifierMixin, BaseEstimator):
         """The most probable class of each row (eq. 2). Arguments are those of `predict_proba`."""
         choice = min_error_action(self.predict_proba(X, previous, groups))
         return np.asarray(self.classes_[choice])
+
+    def score(
+        self,
+        X: Table,
+        y: Any,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> float:
+        """The accuracy of `predict`. Without `groups`, all the rows count as one sequence."""
+        return float(accuracy_score(y, self.predict(X, groups=groups), sample_weight=sample_weight))

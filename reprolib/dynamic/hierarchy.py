@@ -17,7 +17,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.types import is_list_like
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.metrics import accuracy_score
 
 from reprolib.decisions.bayes import min_error_action
 from reprolib.dynamic.classifier import Density, DynamicNaiveBayes, Tuning
@@ -248,10 +248,21 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
         choice = min_error_action(self.predict_proba(X, previous, groups))
         return np.asarray(self.classes_[choice])
 
-    def score(self, X: Table, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy of the root's grade. `y` is that grade, or a table that holds it."""
-        check_is_fitted(self)
-        return float(super().score(X, _grades_of(self.root_, y), sample_weight))
+    def score(
+        self,
+        X: Table,
+        y: Any,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> float:
+        """The accuracy of the root's grade. `y` is that grade, or a table that holds it.
+
+        Without `groups`, all the rows count as one sequence.
+        """
+        predicted = self.predict(X, groups=groups)
+        return float(
+            accuracy_score(_grades_of(self.root_, y), predicted, sample_weight=sample_weight)
+        )
 
 
 def _inputs(

@@ -50,6 +50,12 @@ def _factorize(column: "pd.Series[Any]") -> tuple[Integers, Any, Any]:
     return codes, np.arange(len(found)), np.asarray(found, dtype=object)
 
 
+def _spelling(value: object) -> str:
+    """A value as a file would hold it: the same for 1, 1.0 and "1", and for True and "TRUE"."""
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return text.title() if text.lower() in ("true", "false") else text
+
+
 def _distinct(column: "pd.Series[Any]") -> "pd.Index[Any]":
     """The sorted values of a column, the missing one apart."""
     values = _factorize(column)[2]
@@ -101,8 +107,13 @@ class Schema:
 
     @cached_property
     def _codes(self) -> dict[int, dict[Any, int]]:
+        """Each category's code by its value, and by its spelling for a file that retypes it."""
         return {
-            position: {value: code for code, value in enumerate(values)}
+            position: {
+                key: code
+                for spell in (_spelling, lambda value: value)
+                for code, key in enumerate(map(spell, values))
+            }
             for position, values in self.categories.items()
         }
 
@@ -115,7 +126,10 @@ class Schema:
         for slot, (position, known) in enumerate(self._codes.items()):
             local, used, found = _factorize(table.iloc[:, position])
             recode = np.full(used.max(initial=-1) + 2, MISSING)
-            recode[used] = [known.get(value, UNSEEN) for value in found]
+            recode[used] = [
+                known[value] if value in known else known.get(_spelling(value), UNSEEN)
+                for value in found
+            ]
             recode.take(local, out=codes[:, slot], mode="wrap")
         return codes, self._numbers(table)
 

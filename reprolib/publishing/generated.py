@@ -34,7 +34,7 @@ def _claims(run: Run) -> Iterable[list[str]]:
         elif entry.benchmark:
             found = f"[measured apart from the book]({entry.benchmark})"
         elif claim["verdict"] == "uncheckable":
-            found = "missing from our copy"
+            found = "nothing to compare with"
         else:
             found = quote(brief(claim["computed"]))
         yield [f"{link} <small>({quote(entry.where)})</small>", found, badge(claim["verdict"])]

@@ -104,6 +104,7 @@ class Finding:
     entry: Entry
     computed: Any
     verdict: Verdict | None
+    outcome: Verdict | None = None  # what this run shows, even where the verdict is not-applicable
 
 
 class Ledger:
@@ -153,9 +154,10 @@ class Ledger:
 
     def _settle(self, key: str, computed: Any, verdict: Verdict | None) -> None:
         entry = self._entry(key)
-        if self.findings[key].verdict == "not-applicable":
-            verdict = "not-applicable"
-        self.findings[key] = Finding(key, entry, computed, verdict)
+        moved = self.findings[key].verdict == "not-applicable"
+        self.findings[key] = Finding(
+            key, entry, computed, "not-applicable" if moved else verdict, verdict
+        )
         self._show(self.findings[key])
 
 

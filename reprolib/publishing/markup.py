@@ -85,6 +85,12 @@ def claim(finding: Finding) -> str:
         values.append(f"Printed: {entry.printed}.")
     if finding.computed is not None and not unprinted_table:
         values.append(f"Computed: {brief(finding.computed)}.")
+    if (
+        finding.verdict != finding.outcome
+        and entry.printed is None
+        and entry.expect != "uncheckable"
+    ):
+        values.append(f"With this run's parameters it is {finding.outcome}.")
     remarks = [] if finding.verdict == "not-applicable" else [entry.assumptions, entry.note]
     lines = [
         f"{badge(finding.verdict)} {escape(entry.claim)} <small>({escape(entry.where)})</small>",

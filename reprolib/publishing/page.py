@@ -76,6 +76,7 @@ class Page:
         self.tables: dict[str, list[dict[str, Any]]] = {}
         self.figures: dict[str, Figure] = {}
         self._tolerances: dict[str, float | None] = {}
+        self._changed: list[str] = []
         self._data: dict[str, str] = {}
         self._ledger = Ledger({}, (), self._show_finding)
         self._headline = uuid4().hex
@@ -90,6 +91,7 @@ class Page:
         namespace.update(read_values(declared, self.parameters))  # copies, for cells to use
         baseline = self.chapter.baseline()
         changed = [name for name, value in self.parameters.items() if value != baseline[name]]
+        self._changed = changed
         self._ledger = Ledger(self.chapter.entries, changed, self._show_finding)
         return self._ledger
 
@@ -241,6 +243,9 @@ class Page:
         """Put `verdict` (Markdown) at the top of the page. Only a closed page counts as a run."""
         counts = markup.tally(finding.verdict for finding in self._ledger.findings.values())
         ledger = f"\n>\n> The ledger: {counts}." if counts else ""
+        if counts and self._changed:
+            settings = "; ".join(f"{name} = {self.parameters[name]}" for name in self._changed)
+            ledger += f" This run departs from the book's settings: {markup.quote(settings)}."
         _show(
             "text/markdown",
             f"> **Our verdict.** {verdict}{ledger}",

@@ -36,7 +36,10 @@ def in_order(values: Table, columns: "pd.Index[Any]", name: str) -> Table:
     """
     if not isinstance(values, pd.DataFrame) or values.columns.equals(columns):
         return values
-    if isinstance(values.columns, pd.RangeIndex) or not columns.isin(values.columns).any():
+    ours, theirs = (
+        {str(n).strip().casefold() for n in names} for names in (columns, values.columns)
+    )
+    if isinstance(values.columns, pd.RangeIndex) or not ours & theirs:
         return values
     odd = columns.symmetric_difference(values.columns, sort=False)
     if len(odd):

@@ -122,3 +122,17 @@ def test_faulty_grades_and_settings_are_refused():
     }.items():
         with pytest.raises(ValueError, match=cause):
             call()
+
+
+def test_a_score_keeps_sequences_apart_and_a_named_shape_is_matched_by_name():
+    X, grades, who = rl.make_learners(60, terms=3)
+    shape = pd.Series(np.arange(15, 0, -1.0), X.columns)
+    flat = rl.DynamicNaiveBayes(shape=shape[::-1]).fit(X, grades["C"], who)
+    assert flat.shape_[0] == 15
+    for model in (flat, rl.HierarchicalDynamicNaiveBayes().fit(X, grades, who)):
+        right = model.predict(X, groups=who + 100) == grades["C"]
+        assert (
+            model.score(X, grades["C"], groups=who + 100)
+            == right.mean()
+            != model.score(X, grades["C"])
+        )

@@ -41,3 +41,11 @@ def test_missing_and_unseen_values_get_their_own_codes():
 def test_a_faulty_number_names_its_column(size, cause):
     with pytest.raises(ValueError, match=f"column 'size'.*{cause}"):
         Schema.learn(TABLE).encode(TABLE.assign(size=size))
+
+
+def test_a_category_is_found_again_when_another_file_types_it_differently():
+    schema = Schema.learn(pd.DataFrame({"rooms": ["1", "2", "3+"], "lift": [False, True, True]}))
+    codes, _ = schema.encode(
+        pd.DataFrame({"rooms": [2.0, 1.0, 4.0], "lift": ["TRUE", "false", "?"]})
+    )
+    assert codes.T.tolist() == [[1, 0, UNSEEN], [1, 0, UNSEEN]]

@@ -156,3 +156,9 @@ def test_scikit_learns_checks(monkeypatch):
 
     monkeypatch.setattr("reprolib.scenes.chow_liu.as_presence", cut)
     check_estimator(rl.ChowLiuTree(), on_skip=None)
+
+
+def test_evidence_under_almost_the_right_names_is_not_matched_by_position():
+    tree = rl.ChowLiuTree().fit(pd.DataFrame({"cat": [0, 1], "dog": [1, 0]}))
+    with pytest.raises(ValueError, match="differ from the fitted"):
+        tree.marginals(pd.DataFrame([{"Dog": 5.0, "Cat": -5.0}]))
