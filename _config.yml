@@ -24,6 +24,8 @@ sphinx:
     autodoc_typehints: none  # the docstrings give types and shapes in words
     default_role: literal
     napoleon_use_ivar: true
+    napoleon_use_param: false
+    napoleon_use_rtype: false
     nitpick_ignore_regex: [["py:.*", ".*"]]  # those words are not links
     toc_object_entries_show_parents: hide
     html_show_search_summary: false  # summaries are fetched, which a page opened from disk cannot do

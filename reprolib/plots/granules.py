@@ -34,7 +34,13 @@ def granules(
                     Circle(xy[centre], radius, fill=False, linestyle=line(number)["linestyle"])
                 )
                 axes.text(
-                    xy[centre, 0], xy[centre, 1] + radius, name, ha="center", va="bottom", size=9
+                    xy[centre, 0],
+                    xy[centre, 1] + radius,
+                    name,
+                    ha="center",
+                    va="center",
+                    size=9,
+                    backgroundcolor="white",
                 )
             axes.set(title=title, aspect="equal", xticks=[], yticks=[], frame_on=False)
         legend_above(figure, grid[0])

@@ -114,7 +114,12 @@ def slider(
         "autosize": {"type": "fit", "contains": "padding"},
         "background": "white",
         "config": {
-            "axis": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal"},
+            "axis": {
+                "tickCount": 6,
+                "labelFontSize": 12,
+                "titleFontSize": 12,
+                "titleFontWeight": "normal",
+            },
             "legend": {"labelFontSize": 12},
         },
         "data": {
