@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 from itertools import islice
 
 from charset_normalizer import from_bytes
@@ -13,6 +13,7 @@ from reprolib.datasets.grid import Line
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 _SEPARATORS = "\t;|,\N{FULLWIDTH COMMA}"  # of two that fit equally well, the first
 _SAMPLE = 300
+_REMEMBERED = 200_000
 
 
 def decode(data: bytes, encoding: str | None) -> str:
@@ -37,14 +38,17 @@ def decode(data: bytes, encoding: str | None) -> str:
 
 def split(text: str, sep: str, *, strict: bool = True) -> Iterator[Line]:
     """The lines that are not blank. The separator " " is any run of spaces and tabs."""
-    source = StringIO(text, newline=None)
+    source = TextIOWrapper(BytesIO(text.encode()), "utf-8")  # a quarter the size of a StringIO
     lines = (line.strip().replace("\t", " ") for line in source) if sep == " " else source
     reader = csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
     start = 1
+    seen: dict[str, str] = {}  # equal cells share one string, which saves most of the memory
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield start, cells
+                yield start, list(map(seen.setdefault, cells, cells))
+            if len(seen) > _REMEMBERED:
+                seen.clear()
             start = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"line {start} has a faulty quotation ({error})") from None

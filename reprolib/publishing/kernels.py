@@ -20,29 +20,30 @@ _changed = threading.Condition()
 @contextmanager
 def kernel_manager(environment: Mapping[str, str]) -> Iterator[type[AsyncKernelManager]]:
     """A manager class for one run, whose kernel has `environment` and ends with the block."""
-    with TemporaryDirectory(prefix="reprolib-", ignore_cleanup_errors=True) as folder:
-        scratch = Path(folder)
-        socket = str(scratch / "kernel")
-        private = os.name == "posix" and len(os.fsencode(socket)) < _LONGEST_SOCKET_PATH
-        isolated = {"IPYTHONDIR": str(scratch / "ipython"), "PYTHONSAFEPATH": "1"}
+    folder = TemporaryDirectory(prefix="reprolib-", ignore_cleanup_errors=True)
+    scratch = Path(folder.name)
+    socket = str(scratch / "kernel")
+    private = os.name == "posix" and len(os.fsencode(socket)) < _LONGEST_SOCKET_PATH
+    isolated = {"IPYTHONDIR": str(scratch / "ipython"), "PYTHONSAFEPATH": "1"}
 
-        class Manager(AsyncKernelManager):
-            def __init__(self, **options: Any) -> None:
-                options |= {"transport": "ipc", "ip": socket} if private else {}
-                super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
-                self.connection_file = str(scratch / "connection.json")
+    class Manager(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            options |= {"transport": "ipc", "ip": socket} if private else {}
+            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+            self.connection_file = str(scratch / "connection.json")
 
-            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                await super().start_kernel(**options, env={**os.environ, **isolated, **environment})
-                _running[scratch] = getattr(self.provisioner, "process", None)
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**options, env={**os.environ, **isolated, **environment})
+            _running[scratch] = getattr(self.provisioner, "process", None)
 
-        _running[scratch] = None
-        try:
-            yield Manager
-        finally:
-            with _changed:
-                _kill(_running.pop(scratch))
-                _changed.notify_all()
+    _running[scratch] = None
+    try:
+        yield Manager
+    finally:
+        with _changed:
+            _kill(_running.pop(scratch))
+            folder.cleanup()
+            _changed.notify_all()
 
 
 def _kill(process: Any) -> None:
