@@ -77,7 +77,13 @@ def test_the_pdf_has_the_chapter_and_a_still_of_its_slider(toy_book, reprolib):
         "page.slider('s', plots.slider(rows, {'n': 2}, 's', 'v'), 'A slider.')"
     )
     edit(toy_book / "notebooks/dice.ipynb", "exec(extra)", chart)
+    edit(
+        toy_book / "book/index.md",
+        "# Toy",
+        "# Toy\n\n```{image} _static/growth.png\n:width: 50%\n```",
+    )
     assert reprolib("build", "--pdf", "--out", "site")[0] == 0
+    assert b"file:///" not in Path("site/book.pdf").read_bytes()
     text = " ".join(page.extract_text() for page in PdfReader("site/book.pdf").pages)
     assert "They stand at: n = 2" in " ".join(text.split())
     assert "Our verdict" in text
