@@ -4,7 +4,6 @@ Exit codes: 0 success; 1 a failed run or a changed result; 2 bad input; 130 inte
 Each command imports what it needs, so that help and mistakes are answered at once.
 """
 
-import hashlib
 import json
 import signal
 import sys
@@ -92,8 +91,9 @@ def _chapter_and_values(
 
 def _default_folder(kind: str, chapter: str, *settings: Mapping[str, Any]) -> Path:
     """A folder of their own for these settings, so that one run does not replace another."""
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
-    return Path("_build", kind, f"{chapter}-{digest}" if any(settings) else chapter)
+    from reprolib.publishing.reuse import digest
+
+    return Path("_build", kind, f"{chapter}-{digest(settings)[:8]}" if any(settings) else chapter)
 
 
 @commands.command()

@@ -16,6 +16,7 @@ from reprolib.datasets.delimited import decode, find_separator, split
 from reprolib.datasets.grid import Grid, Layout, from_frame, from_lines
 from reprolib.datasets.values import tidy_numbers
 from reprolib.inputs.names import check_name
+from reprolib.inputs.tables import cell_text
 
 LARGEST_FILE = 500_000_000  # bytes, after unpacking
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -41,10 +42,6 @@ def _one_of(parts: Collection[str], wanted: str | None, kind: str) -> str:
     return name
 
 
-def _cell_text(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
-
-
 def _workbook(path: Path, layout: Layout) -> Grid:
     if is_zipfile(path):
         with ZipFile(path) as archive:
@@ -59,7 +56,7 @@ def _workbook(path: Path, layout: Layout) -> Grid:
         raise ValueError(f"it is not a readable workbook ({error})") from None
     sheet = sheets[_one_of([name for name in sheets if sheets[name].height], layout.sheet, "sheet")]
     rows = enumerate(
-        ([*map(_cell_text, row)] for row in sheet.to_python()), (sheet.start or (0,))[0] + 1
+        ([*map(cell_text, row)] for row in sheet.to_python()), (sheet.start or (0,))[0] + 1
     )
     return from_lines([line for line in rows if any(map(str.strip, line[1]))], layout)
 
@@ -145,7 +142,7 @@ def open_grid(path: Path, layout: Layout) -> Grid:
     text = decode(path.read_bytes(), layout.encoding)
     if re.match(r"(?i)(?:\s|%.*+)*+@relation\s", text):
         return _arff(text)
-    sep = {"\\t": "\t", None: None}.get(layout.sep, layout.sep) or find_separator(text)
+    sep = "\t" if layout.sep == "\\t" else layout.sep or find_separator(text)
     if len(sep) != 1:
         raise ValueError(f"sep must be one character; found {sep!r}")
     grid = from_lines(list(split(text, sep)), layout)

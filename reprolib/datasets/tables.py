@@ -74,7 +74,7 @@ def style_of(
 def _read_target(grid: Grid, name: str, style: Style, declared: bool) -> "pd.Series[Any]":
     """The labels. Rows without one leave the grid, and are noted."""
     cells = grid.columns.pop(name)
-    y = typed(name, cells, grid.lines, style, [], "label").rename(name)
+    y = typed(name, cells, grid.lines, style, [], "label")
     if y.isna().all():
         raise ValueError(f"the target {name!r} is empty; name another column with target=")
     if y.isna().any():
@@ -85,11 +85,13 @@ def _read_target(grid: Grid, name: str, style: Style, declared: bool) -> "pd.Ser
         grid.columns = {other: column[labelled] for other, column in grid.columns.items()}
         grid.lines = grid.lines[labelled]
         cells = cells[labelled]
-        y = typed(name, cells, grid.lines, style, [], "label").rename(name)
+        y = typed(name, cells, grid.lines, style, [], "label")
     if not declared and not looks_like_classes(y):
-        heads = {n: set(c.tolist()) - BLANKS for n, c in grid.columns.items()}
-        likely = [(j, n) for j, n in enumerate(heads) if 1 < len(heads[n]) <= min(10, len(y) / 3)]
-        hint = f", such as {likely[0][1]!r}" if likely else ""
+        sizes = {
+            other: len(set(column.tolist()) - BLANKS) for other, column in grid.columns.items()
+        }
+        likely = [other for other, size in sizes.items() if 1 < size <= min(10, len(y) / 3)]
+        hint = f", such as {likely[0]!r}" if likely else ""
         raise ValueError(
             f"the target {name!r} looks continuous, with {y.nunique():,} values in {len(y):,} "
             f"rows; name the class column with target={hint}, or insist with categorical="

@@ -1,6 +1,5 @@
 """Judging a classifier that may defer, on rows that it has not seen."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from reprolib.decisions.tables import Loss, class_losses
-from reprolib.inputs.arrays import Floats, Integers, as_non_negative
+from reprolib.inputs.arrays import Floats, Integers, Progress, as_non_negative
 from reprolib.inputs.labels import encode_labels
 
 
@@ -32,7 +31,7 @@ def cross_val_decide(
     cv: Any = 10,
     *,
     random_state: int = 0,
-    progress: Callable[[float], object] | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Decide each row with a clone of `classifier` that was fitted without it.
 

@@ -4,7 +4,7 @@ A row's densities depend only on the rows before it, whichever later model score
 tuning. So they are computed once for each shape, and every step's tuning reads them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
@@ -18,12 +18,10 @@ from reprolib.dynamic.classifier import DynamicNaiveBayes, Training
 from reprolib.dynamic.hierarchy import HierarchicalDynamicNaiveBayes
 from reprolib.dynamic.history import BLOCK
 from reprolib.dynamic.tuning import Tuner, scored_from
-from reprolib.inputs.arrays import Floats
+from reprolib.inputs.arrays import Floats, Progress
 from reprolib.inputs.estimators import read_features
 from reprolib.inputs.schema import Schema
 from reprolib.inputs.tables import Table
-
-Progress = Callable[[float], object] | None
 
 
 def _check_start(start: object, least: int, rows: int) -> None:
@@ -81,7 +79,7 @@ def rolling_probabilities(
     y: ArrayLike,
     start: int,
     groups: ArrayLike | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """The probabilities behind `rolling_predictions`, for a `DynamicNaiveBayes`.
 
@@ -107,7 +105,7 @@ def rolling_probabilities(
 
 
 def _refit(
-    model: Any, X: Any, y: Any, start: int, groups: ArrayLike | None, progress: Progress
+    model: Any, X: Any, y: Any, start: int, groups: ArrayLike | None, progress: Progress | None
 ) -> Iterator[Any]:
     rows = len(X)
     y = pd.DataFrame(y) if isinstance(y, dict) else y
@@ -140,7 +138,7 @@ def rolling_predictions(
     y: Any,
     start: int,
     groups: ArrayLike | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> NDArray[Any]:
     """The predicted class of each row from `start` (counted from 0) on, from its past alone.
 

@@ -1,6 +1,7 @@
 """Numbers and numeric arrays. Every check names the argument and the place at fault."""
 
 import math
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Progress = Callable[[float], object]  # is told the share of the work that is done
 
 SUM_TOLERANCE = 1e-6  # admits probabilities that were computed in float32
 LARGEST_COORDINATE = 1e150  # squared distances stay finite in float64
@@ -21,6 +23,11 @@ def refuse(values: NDArray[Any], bad: Mask, rule: str) -> NoReturn:
     value = np.atleast_1d(values)[tuple(position)]
     place = f" at position {position.tolist()}" if values.ndim else ""
     raise ValueError(f"{rule}; found {'NaN' if np.isnan(value) else value}{place}")
+
+
+def keeping_types(values: Any) -> Any:
+    """A list or tuple as an array of objects: NumPy would turn ["a", 1.5] into two strings."""
+    return np.array(values, dtype=object) if isinstance(values, list | tuple) else values
 
 
 def as_floats(

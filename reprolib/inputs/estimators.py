@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from reprolib.inputs.arrays import Integers
+from reprolib.inputs.arrays import Integers, keeping_types
 from reprolib.inputs.labels import encode_labels
 from reprolib.inputs.tables import Table, without_attrs
 
@@ -21,9 +21,8 @@ def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:
         if table.empty:
             raise ValueError(f"X needs at least one row and one column; its shape is {table.shape}")
     else:
-        # NumPy would turn the list ["a", 1.5] into two strings.
-        rows = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
-        table = pd.DataFrame(check_array(rows, dtype=None, ensure_all_finite=False), copy=False)
+        rows = check_array(keeping_types(X), dtype=None, ensure_all_finite=False)
+        table = pd.DataFrame(rows, copy=False)
     named = isinstance(X, pd.DataFrame)
     validate_data(
         estimator, table if named else table.to_numpy(), skip_check_array=True, reset=fitting
@@ -32,9 +31,8 @@ def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:
     names = list(table.columns) if named else []
     if fitting:
         estimator._column_names = names
-    elif names != (fitted := getattr(estimator, "_column_names", names)) and set(names) == set(
-        fitted
-    ):
+    fitted = getattr(estimator, "_column_names", names)
+    if names != fitted and set(names) == set(fitted):
         raise ValueError("X has the columns that were fitted, but in another order")
     return table
 
@@ -43,7 +41,7 @@ def read_target(y: Any, rows: int | None) -> tuple[Integers, NDArray[Any]]:
     """Each row's class as a position, and the sorted classes. Fractions are not classes."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
-    labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    labels = np.asarray(keeping_types(y))
     if labels.ndim == 2:
         labels = column_or_1d(labels, warn=True)
     codes, classes = encode_labels(labels, rows)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from reprolib.inputs.arrays import Integers, Mask
+from reprolib.inputs.arrays import Integers, Mask, keeping_types
 
 
 def _check_length(values: NDArray[Any], rows: int | None, name: str) -> None:
@@ -18,8 +18,7 @@ def _check_length(values: NDArray[Any], rows: int | None, name: str) -> None:
 
 def encode_labels(y: ArrayLike, rows: int | None) -> tuple[Integers, NDArray[Any]]:
     """Each row's class as a position, and the sorted classes that occur."""
-    # NumPy would turn the list ["a", 1, nan] into three strings.
-    labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    labels = np.asarray(keeping_types(y))
     _check_length(labels, rows, "y")
     codes, classes = pd.factorize(labels, sort=True)
     if (codes < 0).any():

@@ -15,7 +15,7 @@ from pandas.api.types import infer_dtype
 
 from reprolib.inputs.arrays import Floats, Integers, as_floats
 from reprolib.inputs.names import column_position
-from reprolib.inputs.tables import short_range
+from reprolib.inputs.tables import cell_text, short_range
 
 MISSING, UNSEEN = -1, -2  # the codes of a category that is absent, or was not in the training rows
 
@@ -51,8 +51,8 @@ def _factorize(column: "pd.Series[Any]") -> tuple[Integers, Any, Any]:
 
 
 def _spelling(value: object) -> str:
-    """A value as a file would hold it: the same for 1, 1.0 and "1", and for True and "TRUE"."""
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    """Text that is the same for 1, 1.0 and "1", and for True and "TRUE"."""
+    text = cell_text(value)
     return text.title() if text.lower() in ("true", "false") else text
 
 
@@ -109,11 +109,8 @@ class Schema:
     def _codes(self) -> dict[int, dict[Any, int]]:
         """Each category's code by its value, and by its spelling for a file that retypes it."""
         return {
-            position: {
-                key: code
-                for spell in (_spelling, lambda value: value)
-                for code, key in enumerate(map(spell, values))
-            }
+            position: {_spelling(value): code for code, value in enumerate(values)}
+            | {value: code for code, value in enumerate(values)}
             for position, values in self.categories.items()
         }
 

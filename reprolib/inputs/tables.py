@@ -26,6 +26,11 @@ def as_table(X: Table) -> pd.DataFrame:
     return without_attrs(table)
 
 
+def cell_text(value: object) -> str:
+    """A value as a file would hold it, with 1.0 written as 1."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def without_attrs(table: pd.DataFrame) -> pd.DataFrame:
     """A view of `table` without its ``attrs``, which pandas would copy for every column taken."""
     if table.attrs:

@@ -7,8 +7,9 @@ under ``reprolib run``, plain papermill and JupyterLab.
 import platform
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
@@ -24,6 +25,7 @@ from reprolib.datasets.catalogue import list_datasets
 from reprolib.datasets.rows import read_rows
 from reprolib.datasets.sources import load_dataset, options_for
 from reprolib.files import sha256, split_options
+from reprolib.inputs.arrays import Progress
 from reprolib.publishing import markup
 from reprolib.publishing.attachments import located
 from reprolib.publishing.chapters import find_chapter
@@ -74,7 +76,6 @@ class Page:
         self.chapter = find_chapter(chapter)
         self.parameters: dict[str, Any] = {}
         self.tables: dict[str, list[dict[str, Any]]] = {}
-        self.figures: dict[str, Figure] = {}
         self._tolerances: dict[str, float | None] = {}
         self._changed: list[str] = []
         self._data: dict[str, str] = {}
@@ -88,11 +89,10 @@ class Page:
         declared = self.chapter.parameters
         names = [*declared, *injected_names(namespace.get("In", ()))]
         self.parameters = read_values(declared, {name: namespace.get(name) for name in names})
-        namespace.update(read_values(declared, self.parameters))  # copies, for cells to use
+        namespace.update(deepcopy(self.parameters))  # a cell may change its copy
         baseline = self.chapter.baseline()
-        changed = [name for name, value in self.parameters.items() if value != baseline[name]]
-        self._changed = changed
-        self._ledger = Ledger(self.chapter.entries, changed, self._show_finding)
+        self._changed = [name for name, value in self.parameters.items() if value != baseline[name]]
+        self._ledger = Ledger(self.chapter.entries, self._changed, self._show_finding)
         return self._ledger
 
     def locate(self, name: str) -> Path:
@@ -177,7 +177,6 @@ class Page:
     def figure(self, name: str, figure: "Figure", caption: str) -> None:
         """Show a figure. The caption is also its alternative text."""
         _check_name(name)
-        self.figures[name] = figure
         if get_ipython():
             png = BytesIO()
             figure.savefig(png, format="png", dpi=_DPI, metadata={"Software": None})
@@ -197,7 +196,7 @@ class Page:
         return tqdm(list(items), desc=label, **_BAR)
 
     @contextmanager
-    def progress(self, label: str) -> Iterator[Callable[[float], object]]:
+    def progress(self, label: str) -> Iterator[Progress]:
         """A callback for the library's ``progress=`` arguments."""
         with tqdm(total=100, desc=label, **_BAR) as bar:
             yield lambda share: bar.update(int(100 * share) - bar.n)

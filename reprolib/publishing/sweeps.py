@@ -40,6 +40,11 @@ def _run_elsewhere(
         return _run_here(chapter, values, {**environment, **variables})
 
 
+def _edited_meanwhile(results: Values, checksums: Mapping[str, str]) -> bool:
+    """Whether a run read other bytes than were hashed. It must not pass for current later."""
+    return any(checksums.get(name, read) != read for name, read in results["data"].items())
+
+
 def _cells(results: Values) -> Iterator[tuple[str, Any, str, Any]]:
     for claim in results["claims"]:
         yield from (("claims", claim["id"], key, claim[key]) for key in ("computed", "verdict"))
@@ -128,11 +133,7 @@ class Sweep:
         with closing(meter), side_by_side(work, waiting, jobs, scheduler) as outcomes:
             for point, result in outcomes:
                 results[digest(point)] = result
-                # A result from a file that was edited meanwhile must not pass for current later.
-                if (
-                    not isinstance(result, str)
-                    and result["data"] | checksums == checksums | result["data"]
-                ):
+                if not isinstance(result, str) and not _edited_meanwhile(result, checksums):
                     record = {"format": FORMAT, "fingerprint": current(point), "results": result}
                     replace_file(self._path(point), as_json(record))
                 meter.show(len(results))

@@ -15,14 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from reprolib.inputs.arrays import Floats, Integers, Mask
+from reprolib.inputs.arrays import Floats, Integers, Mask, Progress
 from reprolib.roughsets.tiles import Block, Tile
 
 TILE = 504  # a float32 tile of pairs is 1 MB, and half a side's count fits in a byte
 _BYTE = 252
 _THREADED_PAIRS = 5e7  # fewer are counted sooner than threads start
-
-Progress = Callable[[float], object]
 
 
 def _down(near: Mask) -> NDArray[Any]:

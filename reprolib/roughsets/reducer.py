@@ -10,14 +10,13 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from reprolib.decisions.thresholds import Thresholds
-from reprolib.inputs.arrays import Mask, check_fraction
+from reprolib.inputs.arrays import Mask, Progress, check_fraction
 from reprolib.inputs.embedding import Embedding
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.schema import Categorical
 from reprolib.inputs.tables import Table
 from reprolib.roughsets.granules import granule_counts
 from reprolib.roughsets.measures import approximation_quality, conditional_entropy
-from reprolib.roughsets.neighbours import Progress
 
 
 class NeighborhoodReducer(SelectorMixin, BaseEstimator):

@@ -18,7 +18,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from reprolib.decisions.thresholds import REGIONS, Regions
-from reprolib.inputs.arrays import Integers, as_points
+from reprolib.inputs.arrays import Integers, Progress, as_points
 from reprolib.inputs.labels import encode_labels
 from reprolib.inputs.names import check_name
 from reprolib.roughsets.granules import granule_counts
@@ -28,7 +28,6 @@ from reprolib.roughsets.measures import (
     conditional_entropy,
     knowledge_granularity,
 )
-from reprolib.roughsets.neighbours import Progress
 
 #: Table 1: the seven unions of regions that a level can hand to the next.
 CARRY_CHOICES = tuple(choice for size in (1, 2, 3) for choice in combinations(REGIONS, size))
