@@ -45,6 +45,7 @@ def test_an_unverified_chapter_is_not_published(toy_book, reprolib):
     "changed",
     [
         "library/decisions/bayes.py",
+        "library/__init__.pyi",
         "notebooks/dice.ipynb",
         "notebooks/dice.claims.toml",
         "notebooks/dice.snapshot.json",
