@@ -13,7 +13,7 @@ parse:
 bibtex_bibfiles: [references.bib]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, reprolib.publishing.offline]
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, reprolib.publishing.site.offline]
   recursive_update: true
   config:
     autodoc_default_options:  # scikit-learn adds these to every estimator

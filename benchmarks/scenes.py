@@ -5,7 +5,7 @@ import pandas as pd
 from harness import Job
 
 import reprolib as rl
-from reprolib.scenes.messages import BinaryTree
+from reprolib.graphical.belief_propagation import BinaryTree
 
 CLASSES, IMAGES, PEER_IMAGES = 100, 4000, 40
 

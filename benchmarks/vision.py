@@ -18,11 +18,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 import reprolib as rl
-from reprolib.publishing.evidence import interval
+from reprolib.evaluation.average_precision import detection_precision, presence_precision
+from reprolib.evaluation.intervals import interval
+from reprolib.evaluation.out_of_context import found_first
 from reprolib.scenes.annotated import Scenes, presence_of
 from reprolib.scenes.measurements import CLIP
-from reprolib.scenes.misfits import found_first
-from reprolib.scenes.precision import detection_precision, presence_precision
 
 CORNERS = ["x", "y", "right", "bottom"]
 

@@ -91,7 +91,7 @@ def _chapter_and_values(
 
 def _default_folder(kind: str, chapter: str, *settings: Mapping[str, Any]) -> Path:
     """A folder of their own for these settings, so that one run does not replace another."""
-    from reprolib.publishing.reuse import digest
+    from reprolib.publishing.runs.reuse import digest
 
     return Path("_build", kind, f"{chapter}-{digest(settings)[:8]}" if any(settings) else chapter)
 
@@ -109,11 +109,11 @@ def run(chapter: str, pairs: Pairs, file: Path | None, out: Path | None) -> None
     """Run CHAPTER, and write its report, notebook, tables, figures and results.json."""
     found, values = _chapter_and_values(chapter, pairs, file)
 
-    from reprolib.publishing.exports import write_run
-    from reprolib.publishing.output import Destination
-    from reprolib.publishing.report import render_report
     from reprolib.publishing.results import RunFailed
-    from reprolib.publishing.running import run_chapter
+    from reprolib.publishing.runs.execution import run_chapter
+    from reprolib.publishing.runs.exports import write_run
+    from reprolib.publishing.runs.output import Destination
+    from reprolib.publishing.site.report import render_report
 
     out = out or _default_folder("runs", chapter, values)
     destination = Destination(out, "run")
@@ -162,7 +162,7 @@ def sweep(
     if both := axes.keys() & dict(pairs).keys():
         raise ValueError(f"{both.pop()} is given both with -p and with --grid")
 
-    from reprolib.publishing.sweeps import Sweep
+    from reprolib.publishing.runs.sweeps import Sweep
 
     out = out or _default_folder("sweeps", chapter, fixed, axes)
     outcome = Sweep(found, fixed, axes, out).run(jobs, scheduler)
@@ -179,8 +179,8 @@ def _verify_all(
     chapters: "list[Chapter]", obtain: "Callable[..., Run]", verdicts_only: bool = False
 ) -> "tuple[list[Run], bool]":
     """The runs that ended, and whether every chapter is verified."""
-    from reprolib.publishing.parallel import side_by_side
-    from reprolib.publishing.verification import problems
+    from reprolib.publishing.runs.parallel import side_by_side
+    from reprolib.publishing.runs.verification import problems
 
     runs, verified = [], 0
     with side_by_side(obtain, chapters) as outcomes:
@@ -216,9 +216,9 @@ def verify(
     if update_snapshots and book_root() == PACKAGED_BOOK:
         raise ValueError("the installed book is read-only: update snapshots in a checkout")
 
-    from reprolib.publishing.exports import as_json
-    from reprolib.publishing.running import run_chapter
-    from reprolib.publishing.verification import run_and_snapshot
+    from reprolib.publishing.runs.execution import run_chapter
+    from reprolib.publishing.runs.exports import as_json
+    from reprolib.publishing.runs.verification import run_and_snapshot
 
     obtain = run_and_snapshot if update_snapshots else partial(run_chapter, values={})
     runs, verified = _verify_all(chosen, obtain, verdicts_only)
@@ -233,11 +233,11 @@ def verify(
 def build(out: Path, pdf: bool) -> None:
     """Run and verify every chapter, then render the site as DIR/index.html."""
     from reprolib.publishing.chapters import all_chapters, names_in_toc
-    from reprolib.publishing.output import Destination
-    from reprolib.publishing.printing import find_chromium
     from reprolib.publishing.results import RunFailed
-    from reprolib.publishing.reuse import reuse_or_run
-    from reprolib.publishing.site import render_site
+    from reprolib.publishing.runs.output import Destination
+    from reprolib.publishing.runs.reuse import reuse_or_run
+    from reprolib.publishing.site.build import render_site
+    from reprolib.publishing.site.pdf import find_chromium
 
     chromium = find_chromium() if pdf else None
     site = Destination(out, "site")

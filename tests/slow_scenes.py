@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from reprolib.scenes.messages import BinaryTree
+from reprolib.graphical.belief_propagation import BinaryTree
 
 
 def random_tree(random, size):

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from reprolib.datasets.roles import ID, TIME
-from reprolib.datasets.tables import Column, column_name
 from reprolib.files import book_root, sha256
+from reprolib.inputs.roles import ID, TIME
+from reprolib.io.table import Column, column_name
 
 
 def _catalogue() -> dict[str, dict[str, Any]]:

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 import pandas as pd
 
 from reprolib.datasets import catalogue, uci
-from reprolib.datasets.tables import Column, about, column_name, from_grid, read_table
 from reprolib.files import sha256, split_options
 from reprolib.inputs.names import check_name
+from reprolib.io.table import Column, about, column_name, from_grid, read_table
 
 _LISTS = ("missing", "categorical", "keep", "drop")
 

@@ -6,10 +6,10 @@ from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
-from reprolib.datasets.delimited import split
-from reprolib.datasets.formats import check_size
-from reprolib.datasets.grid import Grid, Layout, from_lines
 from reprolib.files import cache_folder, replace_file
+from reprolib.io.delimited import split
+from reprolib.io.formats import check_size
+from reprolib.io.grid import Grid, Layout, from_lines
 
 TIMEOUT = 30  # seconds of silence after which the server is given up
 

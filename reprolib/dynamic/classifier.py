@@ -23,9 +23,9 @@ from reprolib.dynamic.sequences import Sequences, filter_forward, read_previous
 from reprolib.dynamic.tuning import FIRST_SCORED, SHAPES, Tuner, scored_from
 from reprolib.inputs.arrays import Floats, Integers, as_floats, check_count, refuse
 from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.frames import Table
 from reprolib.inputs.names import check_name
 from reprolib.inputs.schema import Categorical, Schema
-from reprolib.inputs.tables import Table
 
 Density = Literal["kernel", "gaussian"]
 Tuning = Literal["shared", "per_attribute"]

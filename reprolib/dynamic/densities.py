@@ -12,7 +12,7 @@ attribute contribute nothing. Values beyond ±1e150 count as ±1e150, so that sq
 
 import numpy as np
 
-from reprolib.dynamic.kernels import LEAST_LOG, prefix_sums, window_sums
+from reprolib.dynamic._kernel_sums import LEAST_LOG, prefix_sums, window_sums
 from reprolib.inputs.arrays import LARGEST_COORDINATE, Floats, Integers
 
 LEAST_SPREAD = 0.05

@@ -23,9 +23,9 @@ from reprolib.decisions.bayes import min_error_action
 from reprolib.dynamic.classifier import Density, DynamicNaiveBayes, Tuning
 from reprolib.inputs.arrays import Floats
 from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.frames import Table
 from reprolib.inputs.names import check_name, column_position
 from reprolib.inputs.schema import Categorical, Schema
-from reprolib.inputs.tables import Table
 
 Hierarchy = Mapping[str, Sequence[Hashable]]
 

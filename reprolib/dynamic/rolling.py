@@ -20,8 +20,8 @@ from reprolib.dynamic.history import BLOCK
 from reprolib.dynamic.tuning import Tuner, scored_from
 from reprolib.inputs.arrays import Floats, Progress
 from reprolib.inputs.estimators import read_features
+from reprolib.inputs.frames import Table
 from reprolib.inputs.schema import Schema
-from reprolib.inputs.tables import Table
 
 
 def _check_start(start: object, least: int, rows: int) -> None:

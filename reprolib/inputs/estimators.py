@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from reprolib.inputs.arrays import Integers, keeping_types
+from reprolib.inputs.frames import Table, without_attrs
 from reprolib.inputs.labels import encode_labels
-from reprolib.inputs.tables import Table, without_attrs
 
 
 def read_features(estimator: Any, X: Table, *, fitting: bool) -> pd.DataFrame:

@@ -14,8 +14,8 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from reprolib.inputs.arrays import Floats, Integers, as_floats
+from reprolib.inputs.frames import cell_text, short_range
 from reprolib.inputs.names import column_position
-from reprolib.inputs.tables import cell_text, short_range
 
 MISSING, UNSEEN = -1, -2  # the codes of a category that is absent, or was not in the training rows
 

@@ -1,7 +1,7 @@
 """Results in, Matplotlib figures out. No function here computes a result or touches pyplot."""
 
-from reprolib.plots.curves import curves, least_curve
-from reprolib.plots.granules import granules
+from reprolib.plots.lines import curves, least_curve
+from reprolib.plots.neighbourhoods import granules
 from reprolib.plots.panels import line_panels, region_panels
 from reprolib.plots.sliders import slider
 from reprolib.plots.trees import tree

@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from reprolib.graphical.chow_liu import ChowLiuTree
 from reprolib.plots.style import BLUE, GREY, VERMILION, canvas, legend_above
 from reprolib.plots.trees import tree
-from reprolib.scenes.chow_liu import ChowLiuTree
 
 _LOOKS = {True: (BLUE, "-", "correct"), False: (VERMILION, "--", "false")}
 

@@ -6,16 +6,20 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from reprolib.inputs.names import check_name
 
+if TYPE_CHECKING:
+    from reprolib.evaluation.intervals import Interval
+
 Verdict = Literal[
     "reproduced",
     "differs",
     "supported",
+    "inconclusive",
     "unsupported",
     "refuted",
     "uncheckable",
@@ -23,6 +27,9 @@ Verdict = Literal[
     "not-applicable",
 ]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+Kind = Literal["result", "theorem", "experiment", "setup", "erratum", "ours"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+COUNTED_KINDS = KINDS[:3]  # the source's own statements, which make the headline count
 
 
 class Entry(BaseModel):
@@ -33,6 +40,9 @@ class Entry(BaseModel):
     where: str
     claim: str
     printed: str | None = None
+    kind: Kind = Field(
+        default_factory=lambda given: "experiment" if given.get("printed") is None else "result"
+    )
     data: Literal["original", "regenerated", "substitute"]
     assumptions: str = ""
     depends_on: list[str] = Field(default_factory=list)
@@ -53,7 +63,7 @@ def read_entries(path: Path, parameters: Collection[str]) -> dict[str, Entry]:
             if entry.expect == "uncheckable" and not entry.note:
                 raise ValueError("an uncheckable entry needs a note that says what is missing")
     except ValidationError as error:
-        fault = error.errors()[-1]
+        fault = [e for e in error.errors() if e["type"] != "default_factory_not_called"][-1]
         raise ValueError(f"{place}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
     except ValueError as error:
         raise ValueError(f"{place}: {error}") from None
@@ -143,6 +153,10 @@ class Ledger:
     def judge(self, key: str, holds: object, evidence: str) -> None:
         """Say whether a trend or property holds in our experiment, and on what evidence."""
         self._settle(key, evidence, "supported" if _truth(holds, key) else "unsupported")
+
+    def compare(self, key: str, gain: "Interval", matters: float, evidence: str) -> None:
+        """Judge a claim that something beats a rival or rises, by the interval of its `gain`."""
+        self._settle(key, evidence, gain.verdict(matters))
 
     def challenge(self, key: str, counterexample: object, evidence: str) -> None:
         """Say whether a search for a counterexample to a general statement found one."""

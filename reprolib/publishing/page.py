@@ -22,10 +22,10 @@ from IPython.display import Image, display
 from tqdm import tqdm
 
 from reprolib.datasets.catalogue import list_datasets
-from reprolib.datasets.rows import read_rows
 from reprolib.datasets.sources import load_dataset, options_for
 from reprolib.files import sha256, split_options
 from reprolib.inputs.arrays import Progress
+from reprolib.io.new_rows import read_rows
 from reprolib.publishing import markup
 from reprolib.publishing.attachments import located
 from reprolib.publishing.chapters import find_chapter

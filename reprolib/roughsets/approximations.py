@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 
 from reprolib.decisions.thresholds import Regions, Thresholds
 from reprolib.inputs.arrays import Floats, Integers, Mask
+from reprolib.inputs.frames import Table, row_keys
 from reprolib.inputs.labels import as_mask
-from reprolib.inputs.tables import Table, row_keys
 
 PAWLAK = Thresholds.pawlak()
 

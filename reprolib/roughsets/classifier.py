@@ -11,15 +11,15 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
 from reprolib.decisions.bayes import min_error_action
-from reprolib.decisions.tables import DEFERRED, decision_table
+from reprolib.decisions.losses import DEFERRED, decision_table
 from reprolib.inputs.arrays import Floats, Integers, as_non_negative, check_fraction, check_positive
 from reprolib.inputs.embedding import Coordinates, Embedding
 from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.frames import Table
 from reprolib.inputs.schema import Categorical
-from reprolib.inputs.tables import Table
+from reprolib.roughsets._neighbours import Neighbours
 from reprolib.roughsets.granules import squared_radius
 from reprolib.roughsets.levels import Level, check_levels
-from reprolib.roughsets.neighbours import Neighbours
 from reprolib.roughsets.planning import Settings, derive_levels
 from reprolib.roughsets.ranking import rank_attributes
 from reprolib.roughsets.votes import Votes

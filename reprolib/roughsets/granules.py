@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from reprolib.inputs.arrays import Integers, Progress, as_points, check_fraction, check_positive
 from reprolib.inputs.labels import encode_labels
-from reprolib.roughsets.neighbours import Neighbours
+from reprolib.roughsets._neighbours import Neighbours
 
 RADIUS_TOLERANCE = 1e-9
 

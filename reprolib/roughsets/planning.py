@@ -13,12 +13,12 @@ from itertools import product
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from reprolib.decisions.tables import DEFERRED
+from reprolib.decisions.losses import DEFERRED
 from reprolib.inputs.arrays import Floats, Integers
 from reprolib.inputs.embedding import Coordinates
+from reprolib.roughsets._neighbours import Neighbours
 from reprolib.roughsets.granules import squared_radius
 from reprolib.roughsets.levels import Level
-from reprolib.roughsets.neighbours import Neighbours
 from reprolib.roughsets.votes import Votes
 
 PROBES = 1000  # training rows on which the candidates are tried

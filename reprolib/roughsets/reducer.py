@@ -13,8 +13,8 @@ from reprolib.decisions.thresholds import Thresholds
 from reprolib.inputs.arrays import Mask, Progress, check_fraction
 from reprolib.inputs.embedding import Embedding
 from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.frames import Table
 from reprolib.inputs.schema import Categorical
-from reprolib.inputs.tables import Table
 from reprolib.roughsets.granules import granule_counts
 from reprolib.roughsets.measures import approximation_quality, conditional_entropy
 

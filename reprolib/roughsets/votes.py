@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reprolib.decisions.tables import DEFERRED
+from reprolib.decisions.losses import DEFERRED
 from reprolib.inputs.arrays import Floats, Integers
 from reprolib.roughsets.levels import Level
 

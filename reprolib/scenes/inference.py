@@ -19,10 +19,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit, logit
 
+from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.inputs.arrays import Floats, Mask
 from reprolib.scenes.boxes import Boxes
 from reprolib.scenes.measurements import WindowModel, fit_logistic
-from reprolib.scenes.messages import BinaryTree
 from reprolib.scenes.spatial import Gaussian, SpatialPrior, without
 
 DOUBT = 0.1

@@ -14,15 +14,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from reprolib.decisions.bayes import min_error_action
+from reprolib.graphical.belief_propagation import BinaryTree
+from reprolib.graphical.chow_liu import ChowLiuTree
 from reprolib.inputs.arrays import Floats, Integers, Mask, as_floats, check_count, check_positive
+from reprolib.inputs.frames import Table
 from reprolib.inputs.names import check_name
-from reprolib.inputs.tables import Table
+from reprolib.inputs.presence import as_columns, in_order
 from reprolib.scenes.boxes import Boxes, check_table
-from reprolib.scenes.chow_liu import ChowLiuTree
-from reprolib.scenes.columns import as_columns, in_order
 from reprolib.scenes.inference import Trust, alternate
 from reprolib.scenes.measurements import GistModel, ScoreModel, WindowModel
-from reprolib.scenes.messages import BinaryTree
 from reprolib.scenes.spatial import SpatialPrior
 
 

@@ -16,8 +16,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.inputs.arrays import Floats, Mask
-from reprolib.scenes.messages import BinaryTree
 
 PRIOR_WEIGHT = 2.0  # imagined images that pull each estimate towards a broader one
 LEAST_VARIANCE = 1e-6

@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from reprolib.decisions.bayes import min_error_action
 from reprolib.inputs.arrays import Floats, Integers, Mask, as_points
 from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.frames import Table
 from reprolib.inputs.names import check_name
-from reprolib.inputs.tables import Table
 from reprolib.trees.chains import chain_gain, inside, parent_slopes, pure_chain, refined_chain
 from reprolib.trees.rules import Condition, Rule, Rules, class_shares, column_label, short_number
 from reprolib.trees.splits import GAIN_TOLERANCE

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from reprolib.inputs.frames import as_table
 from reprolib.inputs.labels import encode_labels
 from reprolib.inputs.schema import Schema
-from reprolib.inputs.tables import as_table
 from reprolib.trees.splits import Columns, Nodes, n_log_n
 
 

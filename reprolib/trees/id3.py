@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 from reprolib.decisions.bayes import min_error_action
 from reprolib.inputs.arrays import Floats, check_count
 from reprolib.inputs.estimators import read_features, read_target
+from reprolib.inputs.frames import Table
 from reprolib.inputs.schema import MISSING, Categorical, Schema
-from reprolib.inputs.tables import Table
 from reprolib.trees.growth import AT_MOST, LEAF, grow
 from reprolib.trees.rules import Condition, Rule, Rules, class_shares, short_number
 

@@ -3,9 +3,13 @@ import pandas as pd
 import pytest
 from slow_scenes import tidy
 
+from reprolib.evaluation.average_precision import (
+    correct_windows,
+    detection_precision,
+    presence_precision,
+)
+from reprolib.evaluation.out_of_context import found_first
 from reprolib.scenes.boxes import Boxes
-from reprolib.scenes.misfits import found_first
-from reprolib.scenes.precision import correct_windows, detection_precision, presence_precision
 
 
 def test_locations_follow_equation_5_and_take_the_median():

@@ -15,8 +15,12 @@ from sklearn.utils import estimator_checks
 from slow_scenes import all_scenes, tidy
 
 import reprolib as rl
+from reprolib.evaluation.average_precision import (
+    correct_windows,
+    detection_precision,
+    presence_precision,
+)
 from reprolib.scenes.boxes import Boxes
-from reprolib.scenes.precision import correct_windows, detection_precision, presence_precision
 
 TRAIN, TEST = rl.make_scenes(600, random_state=7).split()
 SCORES = TRAIN.presence + np.random.RandomState(0).normal(size=TRAIN.presence.shape)

@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import norm
 from slow_scenes import dense_posterior, random_tree
 
+from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.scenes.boxes import Boxes
 from reprolib.scenes.inference import expected_places
-from reprolib.scenes.messages import BinaryTree
 from reprolib.scenes.spatial import Gaussian, SpatialPrior
 
 

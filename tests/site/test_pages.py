@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from reprolib.publishing.chapters import all_chapters
-from reprolib.publishing.printing import find_chromium
+from reprolib.publishing.site.pdf import find_chromium
 
 ROOT = Path(__file__).resolve().parents[2]
 SITE = ROOT / "_build" / "html"

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import reprolib as rl
-from reprolib.trees.baselines import STRENGTHS, simple_cart
+from reprolib.evaluation.baselines import STRENGTHS, simple_cart
 from reprolib.trees.chains import best_interval
 
 METHODS = ["chain", "parent", "refined"]

@@ -11,8 +11,8 @@ import pytest
 import slow_trees
 
 import reprolib as rl
-from reprolib.publishing.evidence import interval
-from reprolib.trees.baselines import simple_cart
+from reprolib.evaluation.baselines import simple_cart
+from reprolib.evaluation.intervals import interval
 
 JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 

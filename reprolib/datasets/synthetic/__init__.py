@@ -1,0 +1,1 @@
+"""Generators of made-up waves, scenes and learners."""

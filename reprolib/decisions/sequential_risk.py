@@ -1,0 +1,5 @@
+"""Sequential decisions with priced tests."""
+
+
+class SequentialRiskClassifier:
+    """Not built yet."""

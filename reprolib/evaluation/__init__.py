@@ -1,0 +1,1 @@
+"""Judging methods: folds, held-out decisions, costs, intervals and baselines."""

@@ -1,0 +1,1 @@
+"""Graphical models on trees: belief propagation, Chow-Liu and the hidden Markov tree."""

@@ -1,0 +1,5 @@
+"""The hidden Markov tree."""
+
+
+class HiddenMarkovTreeClassifier:
+    """Not built yet."""

@@ -1,0 +1,1 @@
+"""Users' files: tables, new rows and COCO annotations."""

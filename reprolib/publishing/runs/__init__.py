@@ -1,0 +1,1 @@
+"""Executing, reusing, verifying and sweeping chapters, and writing their output safely."""

@@ -1,0 +1,80 @@
+"""Executing a chapter's notebook with papermill, in a kernel of its own."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+import nbformat
+import papermill
+from nbclient.exceptions import DeadKernelError
+
+from reprolib.publishing.chapters import Chapter
+from reprolib.publishing.results import Run, RunFailed
+from reprolib.publishing.runs.jupyter_kernel import kernel_manager
+from reprolib.publishing.runs.progress import CellProgress
+
+
+def _check_complete(chapter: Chapter, notebook: Any) -> None:
+    """papermill reports success after ``sys.exit(0)``, with the later cells skipped."""
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and cell.source.strip():
+            stopped = any(output.output_type == "error" for output in cell.outputs)
+            if stopped or cell.execution_count is None:
+                raise RunFailed(f"{chapter.name} stopped early, at {_describe(cell.source)}")
+
+
+def _describe(source: str) -> str:
+    return f"the cell that starts `{source.strip().splitlines()[0]}`"
+
+
+def _remove_machine_details(notebook: Any) -> None:
+    """Drop time stamps, and stderr, which the user has seen and which may name their folders."""
+    notebook.metadata.papermill = {"parameters": notebook.metadata.papermill["parameters"]}
+    for cell in notebook.cells:
+        cell.metadata.pop("papermill", None)
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+
+
+def run_chapter(
+    chapter: Chapter,
+    values: Mapping[str, Any],
+    *,
+    environment: Mapping[str, str] | None = None,
+    quiet: bool = False,
+) -> Run:
+    """Run a chapter with some parameters changed, and more variables set. Nothing is written."""
+    _ = chapter.entries  # a faulty ledger stops here, before a kernel starts
+    source = nbformat.read(chapter.path(".ipynb"), as_version=4)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    progress = CellProgress(chapter.name, len(source.cells) + bool(values), quiet)
+    variables = {"REPROLIB_BOOK": str(chapter.root), **(environment or {})}
+    with closing(progress), kernel_manager(variables) as manager:
+        try:
+            notebook = papermill.execute_notebook(
+                source,
+                None,
+                dict(values),
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                stderr_file=progress,
+                on_cell_start=progress.reach,
+                kernel_manager_class=manager,
+                shutdown_kernel="immediate",
+                record_timing=False,
+                start_timeout=300,
+            )
+        except papermill.PapermillExecutionError as error:
+            message = (
+                f"{chapter.name} failed at {_describe(error.source)}: {error.ename}: {error.evalue}"
+            )
+            raise RunFailed(
+                message, error.evalue if error.ename == "ValueError" else None
+            ) from None
+        except DeadKernelError:
+            raise RunFailed(f"{chapter.name} failed: its kernel died (out of memory?)") from None
+    _check_complete(chapter, notebook)
+    _remove_machine_details(notebook)
+    return Run.of(chapter, notebook)

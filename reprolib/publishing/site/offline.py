@@ -1,0 +1,45 @@
+"""A Sphinx extension that lets the site open from disk, with no network and no script errors."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+
+from reprolib.publishing.site.report import mathjax_script
+
+_MATHJAX = "mathjax.js"
+
+
+def _drop_thebe(
+    _app: Sphinx, _page: str, _template: str, context: dict[str, Any], _tree: Any
+) -> None:
+    """Jupyter Book always adds Thebe's scripts, which fail where there is no server."""
+    context["script_files"][:] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename} {script.attributes.get('body', '')}".lower()
+    ]
+
+
+def _unlink_files(
+    app: Sphinx, _page: str, _template: str, context: dict[str, Any], _tree: Any
+) -> None:
+    """In the PDF, a link to a picture or a download would lead into the staging folder."""
+    if app.builder.name == "singlehtml" and "body" in context:
+        context["body"] = re.sub(r' href="_(images|downloads)/[^"]*"', "", context["body"])
+
+
+def _copy_mathjax(app: Sphinx, error: Exception | None) -> None:
+    if error is None:
+        shutil.copyfile(mathjax_script(), Path(app.outdir) / "_static" / _MATHJAX)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    """Called by Sphinx."""
+    app.config.mathjax_path = _MATHJAX
+    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _unlink_files)
+    app.connect("build-finished", _copy_mathjax)
+    return {"parallel_read_safe": True}
