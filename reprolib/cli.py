@@ -179,11 +179,11 @@ def _verify_all(
     chapters: "list[Chapter]", obtain: "Callable[..., Run]", verdicts_only: bool = False
 ) -> "tuple[list[Run], bool]":
     """The runs that ended, and whether every chapter is verified."""
-    from reprolib.publishing.runs.parallel import side_by_side
+    from reprolib.publishing.runs.parallel import run_in_parallel
     from reprolib.publishing.runs.verification import problems
 
     runs, verified = [], 0
-    with side_by_side(obtain, chapters) as outcomes:
+    with run_in_parallel(obtain, chapters) as outcomes:
         for chapter, done in outcomes:
             if isinstance(done, str):
                 click.echo(f"{chapter.name}: FAILED\n  {done}")

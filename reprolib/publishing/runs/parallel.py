@@ -47,7 +47,7 @@ def _connect(scheduler: str) -> Any:
 
 
 @contextmanager
-def side_by_side(
+def run_in_parallel(
     work: Callable[..., Result],
     items: Sequence[Item],
     jobs: int | None = None,

@@ -20,7 +20,7 @@ from reprolib.publishing.results import FORMAT, RunFailed
 from reprolib.publishing.runs.execution import run_chapter
 from reprolib.publishing.runs.exports import as_json, write_csv
 from reprolib.publishing.runs.output import Destination
-from reprolib.publishing.runs.parallel import side_by_side
+from reprolib.publishing.runs.parallel import run_in_parallel
 from reprolib.publishing.runs.progress import Meter
 from reprolib.publishing.runs.reuse import digest, fingerprint, library_digest
 
@@ -130,7 +130,7 @@ class Sweep:
         if scheduler:
             work = partial(_run_elsewhere, Parcel.pack(self.chapter, files), library_digest())
         meter = Meter(self.chapter.name, len(points), "point")
-        with closing(meter), side_by_side(work, waiting, jobs, scheduler) as outcomes:
+        with closing(meter), run_in_parallel(work, waiting, jobs, scheduler) as outcomes:
             for point, result in outcomes:
                 results[digest(point)] = result
                 if not isinstance(result, str) and not _edited_meanwhile(result, checksums):
