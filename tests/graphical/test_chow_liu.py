@@ -1,16 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scene_examples import all_scenes, full_tables, random_tree
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import softmax
 from sklearn.metrics import mutual_info_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import check_estimator
-from slow_scenes import all_scenes, random_tree
 
 import reprolib as rl
 from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.inputs.arrays import as_floats
+from reprolib.textbook import chow_liu, sum_product
 
 
 def draw(seed, size=6, rows=200):
@@ -43,6 +44,21 @@ def test_the_tree_is_the_maximum_spanning_tree_of_mutual_information(seed):
     np.testing.assert_allclose(tree.mutual_information_, information, atol=1e-12)
     best = minimum_spanning_tree(np.triu(1 - information, 1))
     assert undirected(tree) == set(map(frozenset, zip(*best.nonzero(), strict=True)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_tuned_code_equals_the_textbook(seed):
+    X, log_ratio = draw(seed, 20, 500), np.random.RandomState(seed).normal(0, 3, 20)
+    tree = rl.ChowLiuTree(root=seed, smoothing=1 + seed).fit(X)
+    information = chow_liu.mutual_information(X)
+    parents = chow_liu.spanning_tree(information, root=seed)
+    tables = chow_liu.conditionals(X, parents, smoothing=1 + seed)
+    likelihood = np.column_stack([np.ones(20), np.exp(log_ratio)])
+    np.testing.assert_allclose(tree.mutual_information_, information, atol=1e-12)
+    np.testing.assert_array_equal(tree.parents_, parents)
+    np.testing.assert_allclose(full_tables(tree.conditionals_), tables)
+    expected = sum_product.marginals(parents, tables, likelihood)[:, 1]
+    np.testing.assert_allclose(tree.marginals(log_ratio), expected)
 
 
 def test_counts_are_smoothed_and_span_several_blocks():

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from slow_scenes import tidy
+from scene_examples import tidy
 
 from reprolib.evaluation.average_precision import (
     correct_windows,

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from scene_examples import all_scenes, tidy
 from scipy.special import expit, logit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -12,7 +13,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
 from sklearn.utils import estimator_checks
-from slow_scenes import all_scenes, tidy
 
 import reprolib as rl
 from reprolib.evaluation.average_precision import (

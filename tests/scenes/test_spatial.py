@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from scene_examples import dense_posterior, random_tree
 from scipy.stats import norm
-from slow_scenes import dense_posterior, random_tree
 
 from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.scenes.boxes import Boxes

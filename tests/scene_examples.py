@@ -1,4 +1,4 @@
-"""Slow, obvious references for the tree context model."""
+"""Random trees and small tables for the scene tests, and their answers by brute force."""
 
 from itertools import product
 
@@ -57,3 +57,8 @@ def tidy(rows):
     """A table from rows of (image, class, x, y, width, height) and perhaps a score."""
     columns = ["image", "class", "x", "y", "width", "height", "score"][: len(rows[0])]
     return pd.DataFrame(rows, columns=columns).assign(image_height=100)
+
+
+def full_tables(chance):
+    """The textbook's 2 x 2 tables, from the chances of state 1."""
+    return np.stack([1 - chance, chance], axis=-1)
