@@ -8,9 +8,17 @@ from contextlib import suppress
 from html import escape
 from typing import Any
 
-from reprolib.publishing.ledger import VERDICTS, Finding
+from reprolib.publishing.ledger import COUNTED_KINDS, VERDICTS, Finding, Kind
 
 Rows = Sequence[Mapping[str, Any]]
+KIND_NAMES: dict[Kind, tuple[str, str]] = {  # singular and plural
+    "result": ("result", "results"),
+    "theorem": ("theorem", "theorems"),
+    "experiment": ("experiment", "experiments"),
+    "setup": ("set-up check", "set-up checks"),
+    "erratum": ("erratum", "errata"),
+    "ours": ("addition of ours", "additions of ours"),
+}
 
 
 def quote(text: object) -> str:
@@ -70,34 +78,91 @@ def tally(verdicts: Iterable[str | None]) -> str:
     return ", ".join(f"{counts[v]}&nbsp;{badge(v)}" for v in (*VERDICTS, None) if counts[v])
 
 
-def caption(name: str, text: str) -> str:
-    """A caption, led by the source's number where `name` has one, as ``table-2.3-1`` has."""
+def ledger_summary(claims: Rows) -> str:
+    """Two sentences that count the source's own statements, and the other entries apart."""
+    counted = [claim["verdict"] for claim in claims if claim["kind"] in COUNTED_KINDS]
+    kinds = Counter(claim["kind"] for claim in claims)
+    apart = ", ".join(
+        f"{kinds[kind]} {names[kinds[kind] > 1]}"
+        for kind, names in KIND_NAMES.items()
+        if kinds[kind] and kind not in COUNTED_KINDS
+    )
+    sentences = [f"The source's statements: {tally(counted)}."] if counted else []
+    return " ".join([*sentences, f"Not counted: {apart}."] if apart else sentences)
+
+
+def opening(lead: str, text: str) -> str:
+    """Markdown of any number of blocks as one quotation, which starts with `lead` in bold."""
+    text = text.strip()
+    starts_with_block = re.match(r"([-*+]|\d+[.)]|#+) |\||```|\$\$", text)
+    gap = "\n\n" if starts_with_block else " "
+    whole = f"**{lead}**{gap}{text}" if lead else text
+    return "\n".join(f"> {line}".rstrip() for line in whole.splitlines())
+
+
+def _numbered(name: str, text: str) -> str:
     numbered = re.fullmatch(r"(table|figure)-(\d[\d.-]*)(?:-[a-z].*)?", name)
     number = f"<strong>{numbered[1].title()} {numbered[2]}.</strong> " if numbered else ""
-    return f'<p class="exhibit-caption tex2jax_ignore">{number}{escape(text)}</p>'
+    return number + escape(text)
 
 
-def claim(finding: Finding) -> str:
-    """A claim with its verdict, evidence, assumptions and note."""
-    entry, values = finding.entry, []
-    unprinted_table = entry.printed is None and isinstance(finding.computed, list)
+def caption(name: str, text: str) -> str:
+    """A caption, led by the source's number where `name` has one, as ``table-2.3-1`` has."""
+    return f'<p class="exhibit-caption tex2jax_ignore">{_numbered(name, text)}</p>'
+
+
+def fold(name: str, text: str, content: str) -> str:
+    """`content` (HTML) in a fold, whose handle is its caption."""
+    handle = f'<summary class="tex2jax_ignore">{_numbered(name, text)}</summary>'
+    return f'<details class="exhibit-fold">{handle}{content}</details>'
+
+
+def claim_anchor(chapter: str, claim: str) -> str:
+    """The id of a claim's element in its chapter's page."""
+    return f"{chapter.replace('_', '-')}-{claim}"
+
+
+def kind_label(kind: Kind) -> str:
+    """A label for an entry that is not one of the source's counted statements."""
+    return "" if kind in COUNTED_KINDS else f' <em class="kind">{KIND_NAMES[kind][0]}</em>'
+
+
+def _evidence(finding: Finding) -> str:
+    entry, computed, sentences = finding.entry, finding.computed, []
     if entry.printed is not None:
-        values.append(f"Printed: {entry.printed}.")
-    if finding.computed is not None and not unprinted_table:
-        values.append(f"Computed: {brief(finding.computed)}.")
-    if (
-        finding.verdict != finding.outcome
-        and entry.printed is None
-        and entry.expect != "uncheckable"
-    ):
-        values.append(f"With this run's parameters it is {finding.outcome}.")
-    remarks = [] if finding.verdict == "not-applicable" else [entry.assumptions, entry.note]
-    lines = [
-        f"{badge(finding.verdict)} {escape(entry.claim)} <small>({escape(entry.where)})</small>",
-        escape(" ".join(values)),
-        f"<small>{escape(' '.join(remarks).strip())}</small>" if any(remarks) else "",
+        sentences.append(f"Printed: {entry.printed}.")
+    if entry.printed is None and isinstance(computed, str) and computed:
+        sentences.append(f"{'Measured' if entry.benchmark else 'Found'}: {computed.rstrip('.')}.")
+    elif computed is not None and (entry.printed is not None or not isinstance(computed, list)):
+        sentences.append(f"Computed: {brief(computed)}.")
+    moved = finding.verdict != finding.outcome
+    if moved and entry.printed is None and entry.expect != "uncheckable":
+        sentences.append(f"With this run's parameters it is {finding.outcome}.")
+    return " ".join(sentences)
+
+
+def _claim(chapter: str, finding: Finding) -> str:
+    entry = finding.entry
+    parts = [
+        f"{badge(finding.verdict)} {escape(entry.claim)} "
+        f"<small>({escape(entry.where)})</small>{kind_label(entry.kind)}"
     ]
-    return f'<p class="claim tex2jax_ignore">{"<br>".join(filter(None, lines))}</p>'
+    if evidence := _evidence(finding):
+        parts.append(f'<div class="evidence">{escape(evidence)}</div>')
+    remarks = f"{entry.assumptions} {entry.note}".strip()
+    if remarks and finding.verdict != "not-applicable":
+        # A verdict against the source is never shown without its explanation.
+        state = " open" if finding.verdict in ("differs", "unsupported", "refuted") else ""
+        parts.append(f"<details{state}><summary>Note</summary>{escape(remarks)}</details>")
+    return (
+        f'<li class="claim" id="{escape(claim_anchor(chapter, finding.id))}">{"".join(parts)}</li>'
+    )
+
+
+def claims(chapter: str, findings: Iterable[Finding]) -> str:
+    """Claims as one list, each with its verdict, its evidence and a folded note."""
+    items = "".join(_claim(chapter, finding) for finding in findings)
+    return f'<ul class="claims tex2jax_ignore">{items}</ul>'
 
 
 def table(rows: Rows, columns: Sequence[str], keys: int, digits: int) -> str:

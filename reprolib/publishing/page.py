@@ -4,18 +4,22 @@ Everything goes into the notebook's outputs and nothing to disk, so a notebook b
 under ``reprolib run``, plain papermill and JupyterLab.
 """
 
+import inspect
+import json
 import platform
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from importlib.metadata import version
 from io import BytesIO
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
+import numpy as np
 import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import Image, display
@@ -31,7 +35,7 @@ from reprolib.publishing.attachments import located
 from reprolib.publishing.chapters import find_chapter
 from reprolib.publishing.ledger import Finding, Ledger, plain
 from reprolib.publishing.parameters import injected_names, read_values
-from reprolib.publishing.results import FORMAT, NOTE, VEGA_LITE
+from reprolib.publishing.results import FORMAT, LONG_TABLE, NOTE, VEGA_LITE, Columns, as_rows, pack
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,11 +45,6 @@ MOST_ROWS, MOST_COLUMNS = 500_000, 5_000  # granules take time in the square of 
 _PACKAGES = ("reprolib", "numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "papermill")
 _DPI = 200  # shown at half size, for sharp lines on dense screens
 _BAR: dict[str, Any] = {"delay": 1, "leave": False, "bar_format": "{desc} {percentage:.0f}%"}
-
-
-def _show(mime: str, content: object, note: dict[str, Any] | None = None, **options: Any) -> None:
-    if get_ipython():
-        display({mime: content}, raw=True, metadata={NOTE: note} if note else {}, **options)
 
 
 @contextmanager
@@ -67,6 +66,15 @@ def _check_name(name: str) -> None:
         raise ValueError(f"{name!r} will name a file: use letters, digits, dots and dashes")
 
 
+def _plain_column(column: "pd.Series[Any]") -> list[Any]:
+    """A column's values in JSON's terms. Only those that may need it are looked at one by one."""
+    values = column.to_numpy()
+    if isinstance(column.dtype, np.dtype) and values.dtype.kind in "biuf":
+        return list(values.tolist() if np.isfinite(values).all() else plain(values))
+    values = column.astype(object).where(column.notna(), None).to_numpy()
+    return [value if type(value) is str else plain(value) for value in values]
+
+
 class Page:
     """One run of a chapter. Make it in the first code cell, where the verdict is to stand."""
 
@@ -75,14 +83,22 @@ class Page:
     def __init__(self, chapter: str) -> None:
         self.chapter = find_chapter(chapter)
         self.parameters: dict[str, Any] = {}
-        self.tables: dict[str, list[dict[str, Any]]] = {}
+        self._tables: dict[str, Columns] = {}
+        self._short_names: dict[str, str] = {}
+        self._block: tuple[str, int] | None = None  # the last output, if it lists claims; its cell
+        self._gathered: dict[str, Finding] = {}
         self._tolerances: dict[str, float | None] = {}
         self._changed: list[str] = []
         self._data: dict[str, str] = {}
         self._ledger = Ledger({}, (), self._show_finding)
         self._headline = uuid4().hex
         waiting = "*The verdict appears here once the last cell has run.*"
-        _show("text/markdown", waiting, display_id=self._headline)
+        self._show("text/markdown", waiting, display_id=self._headline)
+
+    @property
+    def tables(self) -> dict[str, list[dict[str, Any]]]:
+        """The rows of each table shown so far, by name."""
+        return {name: as_rows(columns) for name, columns in self._tables.items()}
 
     def read_parameters(self, namespace: dict[str, Any]) -> Ledger:
         """Check and convert the parameters in ``globals()``, and open the chapter's ledger."""
@@ -116,6 +132,7 @@ class Page:
         if name not in self._data and name not in list_datasets().index:
             self.say(markup.account(name, X))
         self._data[name] = X.attrs["sha256"]
+        self._short_names[source] = Path(name.removesuffix(".gz")).stem
         return X, y
 
     def load_classes(
@@ -138,9 +155,25 @@ class Page:
             self.say(f"In {markup.quote(name)}, {markup.quote(note)}.")
         return rows
 
+    def measured(self, name: str) -> Any:
+        """The figures that a benchmark stored in the book's ``data/measured/NAME.json``."""
+        _check_name(name)
+        path = self.chapter.root / "data" / "measured" / f"{name}.json"
+        if not path.is_file():
+            raise ValueError(f"the book has no file data/measured/{name}.json")
+        self._data[f"measured/{name}"] = sha256(path)
+        return json.loads(path.read_bytes())
+
+    def textbook(self, *functions: Callable[..., Any]) -> None:
+        """Show the source of functions, as it stands in their file."""
+        for module, group in groupby(functions, lambda function: function.__module__):
+            code = "\n\n\n".join(inspect.getsource(function).rstrip() for function in group)
+            note = {"textbook": module, "code": code}
+            self._show("text/markdown", f"````python\n{code}\n````", note)
+
     def say(self, markdown: str) -> None:
         """Show prose that holds computed values. Pass a user's text through `quote`."""
-        _show("text/markdown", markdown)
+        self._show("text/markdown", markdown)
 
     def table(
         self,
@@ -151,28 +184,30 @@ class Page:
         digits: int = 3,
         tolerance: float | None = 0,
         show: int | None = None,
+        folded: bool = False,
     ) -> None:
         """Show a table and keep it in the results. A named index becomes its first columns.
 
         `verify` compares it with its snapshot to a relative 1e-9. A table that another machine
         may not repeat so closely states an absolute `tolerance`, or None to have no snapshot.
-        The page shows only the first `show` rows.
+        The page shows only the first `show` rows, and a `folded` table only when it is opened.
         """
         _check_name(name)
         keys = frame.index.nlevels if any(frame.index.names) else 0
-        flat = frame.reset_index(drop=not keys).astype(object)
-        columns = [str(column) for column in flat.columns]
-        if len(set(columns)) < len(columns):
-            raise ValueError(f"table {name} has two columns of one name: {columns}")
-        values = plain(flat.where(flat.notna(), None).to_numpy())
-        self.tables[name] = rows = [dict(zip(columns, row, strict=True)) for row in values]
+        flat = frame.reset_index(drop=not keys)
+        names = [str(column) for column in flat.columns]
+        if len(set(names)) < len(names):
+            raise ValueError(f"table {name} has two columns of one name: {names}")
+        self._tables[name] = columns = {str(key): _plain_column(flat[key]) for key in flat}
         self._tolerances[name] = tolerance
-        if show is not None and len(rows) > show:
-            caption += f" The first {show} of {len(rows):,} rows; tables/{name}.csv has them all."
-        _show(
-            "text/html",
-            markup.caption(name, caption) + markup.table(rows[:show], columns, keys, digits),
-        )
+        show = LONG_TABLE if show is None else show
+        if show == 0:
+            caption += f" It is in tables/{name}.csv ({len(flat):,} row{'s' * (len(flat) != 1)})."
+        elif len(flat) > show:
+            caption += f" The first {show:,} of {len(flat):,} rows; tables/{name}.csv has them all."
+        grid = markup.table(as_rows(columns, show), names, keys, digits) if show else ""
+        html = markup.fold(name, caption, grid) if folded else markup.caption(name, caption) + grid
+        self._show("text/html", html, {"table": name, "digits": digits})
 
     def figure(self, name: str, figure: "Figure", caption: str) -> None:
         """Show a figure. The caption is also its alternative text."""
@@ -184,12 +219,12 @@ class Page:
                 png.getvalue(), width=round(figure.get_figwidth() * _DPI / 2), alt=caption
             )
             display(image, metadata={NOTE: {"figure": name, "alt": caption}})
-            _show("text/html", markup.caption(name, caption))
+            self._show("text/html", markup.caption(name, caption))
 
     def slider(self, name: str, chart: dict[str, Any], caption: str) -> None:
         """Show a chart made by `plots.slider`."""
-        _show(VEGA_LITE, chart | {"description": caption}, {"slider": name})
-        _show("text/html", markup.caption(name, caption))
+        self._show(VEGA_LITE, chart | {"description": caption}, {"slider": name})
+        self._show("text/html", markup.caption(name, caption))
 
     def track(self, items: Iterable[T], label: str) -> Iterable[T]:
         """Iterate, with progress shown if it takes long."""
@@ -215,10 +250,13 @@ class Page:
             for f in self._ledger.findings.values()
             if f.entry.printed is not None
         ]
-        _show("text/html", markup.table(rows, columns, 0, 0))
+        self._show("text/html", markup.table(rows, columns, 0, 0))
 
     def results(self) -> dict[str, Any]:
         """The contents of ``results.json``."""
+        return self._results(self.tables)
+
+    def _results(self, tables: dict[str, Any]) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "chapter": self.chapter.name,
@@ -229,30 +267,51 @@ class Page:
                 {
                     "id": finding.id,
                     "where": finding.entry.where,
+                    "kind": finding.entry.kind,
                     "printed": finding.entry.printed,
                     "computed": finding.computed,
                     "verdict": finding.verdict,
                 }
                 for finding in self._ledger.findings.values()
             ],
-            "tables": self.tables,
+            "tables": tables,
         }
 
-    def close(self, verdict: str) -> None:
+    def close(self, verdict: str, lead: str = "Our verdict.") -> None:
         """Put `verdict` (Markdown) at the top of the page. Only a closed page counts as a run."""
-        counts = markup.tally(finding.verdict for finding in self._ledger.findings.values())
-        ledger = f"\n>\n> The ledger: {counts}." if counts else ""
+        results = self._results({name: pack(columns) for name, columns in self._tables.items()})
+        counts = markup.ledger_summary(results["claims"])
         if counts and self._changed:
             settings = "; ".join(f"{name} = {self.parameters[name]}" for name in self._changed)
-            ledger += f" This run departs from the book's settings: {markup.quote(settings)}."
-        _show(
+            counts += f" This run departs from the book's settings: {markup.quote(settings)}."
+        self._show(
             "text/markdown",
-            f"> **Our verdict.** {verdict}{ledger}",
-            {"results": self.results(), "tolerances": self._tolerances},
+            markup.opening(lead, f"{verdict}\n\n{counts}"),
+            {"results": results, "tolerances": self._tolerances, "names": self._short_names},
             display_id=self._headline,
             update=True,
         )
 
-    @staticmethod
-    def _show_finding(finding: Finding) -> None:
-        _show("text/html", markup.claim(finding), {"claim": finding.id})
+    def _show(
+        self, mime: str, content: object, note: dict[str, Any] | None = None, **options: Any
+    ) -> None:
+        self._block = None
+        if get_ipython():
+            display({mime: content}, raw=True, metadata={NOTE: note} if note else {}, **options)
+
+    def _show_finding(self, finding: Finding) -> None:
+        """Add a claim to the list that this cell showed last, or start a new list."""
+        if not (shell := get_ipython()):
+            return
+        block = self._block
+        if block is None or block[1] != shell.execution_count:
+            block, self._gathered = (uuid4().hex, shell.execution_count), {}
+        self._gathered[finding.id] = finding
+        self._show(
+            "text/html",
+            markup.claims(self.chapter.name, self._gathered.values()),
+            {"claims": list(self._gathered)},
+            display_id=block[0],
+            update=block == self._block,
+        )
+        self._block = block

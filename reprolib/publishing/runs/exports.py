@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from base64 import b64decode
+from collections.abc import Iterator
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,32 @@ import nbformat
 from tabulate import tabulate
 
 from reprolib.publishing.markup import Rows
-from reprolib.publishing.results import Run, noted
+from reprolib.publishing.results import LONG_TABLE, Run, noted
 
-MOST_LATEX_ROWS = 1000  # a longer table is data, not something to print
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def _json_pieces(value: Any, indent: str = "\n") -> Iterator[str]:
+    """JSON with a line for each row or claim, which is easy to read and quick to write."""
+    deeper = indent + " "
+    if isinstance(value, dict) and any(isinstance(item, dict | list) for item in value.values()):
+        for number, (key, item) in enumerate(value.items()):
+            yield f"{',' if number else '{'}{deeper}{_encode(str(key))}: "
+            yield from _json_pieces(item, deeper)
+        yield indent + "}"
+    elif isinstance(value, list) and value and isinstance(value[0], dict):
+        for number, item in enumerate(value):
+            yield f"{',' if number else '['}{deeper}{_encode(item)}"
+        yield indent + "]"
+    else:
+        yield _encode(value)
 
 
 def as_json(results: object) -> str:
-    """Results as the text of a JSON file."""
-    return json.dumps(results, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    """Results, or a list of them, as the text of a JSON file."""
+    if isinstance(results, list):
+        return "[\n" + ",\n".join(as_json(each).rstrip() for each in results) + "\n]\n"
+    return "".join(_json_pieces(results)) + "\n"
 
 
 def _inert(value: Any) -> Any:
@@ -39,7 +58,7 @@ def write_csv(path: Path, rows: Rows) -> None:
 
 def _write_table(stem: Path, rows: Rows) -> None:
     write_csv(Path(f"{stem}.csv"), rows)
-    if len(rows) > MOST_LATEX_ROWS:
+    if len(rows) > LONG_TABLE:
         return
     columns = list(rows[0]) if rows else []
     values = [list(row.values()) for row in rows]

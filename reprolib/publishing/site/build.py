@@ -24,7 +24,6 @@ from reprolib.publishing.runs.reuse import RUNS
 from reprolib.publishing.site import sliders
 from reprolib.publishing.site.generated import (
     api_reference,
-    claim_label,
     data_credits,
     findings,
     rerun_section,
@@ -40,13 +39,7 @@ def _as_page(run: Run, printed: bool) -> Any:
     """The executed notebook with what only MyST understands: labels, folds and alt text."""
     page = copy.deepcopy(run.notebook)
     cells = []
-    labelled: set[str] = set()
     for cell in page.cells:
-        claims = {note["claim"] for note, _ in noted(cell, "claim")} - labelled
-        if claims:
-            labelled |= claims
-            labels = "\n".join(f"({claim_label(run, claim)})=" for claim in sorted(claims))
-            cells.append(nbformat.v4.new_markdown_cell(labels))
         if cell.cell_type == "code":
             cell.source = without_prose(cell.source)
         options = cell.metadata.setdefault("mystnb", {})

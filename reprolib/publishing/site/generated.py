@@ -6,14 +6,9 @@ from collections.abc import Iterable, Sequence
 import reprolib
 from reprolib.datasets.catalogue import list_datasets
 from reprolib.publishing.chapters import FOLDER
-from reprolib.publishing.markup import badge, brief, quote, tally
+from reprolib.publishing.markup import badge, brief, claim_anchor, quote, tally
 from reprolib.publishing.results import Run, noted
 from reprolib.publishing.runs.reuse import RUNS
-
-
-def claim_label(run: Run, claim: str) -> str:
-    """The cross-reference label of the cell that computes a claim."""
-    return f"{run.chapter.name}-{claim}"
 
 
 def _table(kind: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -28,7 +23,8 @@ def _link(run: Run) -> str:
 def _claims(run: Run) -> Iterable[list[str]]:
     for claim in run.results["claims"]:
         entry = run.chapter.entries[claim["id"]]
-        link = f"[{quote(entry.claim)}](#{claim_label(run, claim['id'])})"
+        anchor = claim_anchor(run.chapter.name, claim["id"])
+        link = f'<a href="{FOLDER}/{run.chapter.name}.html#{anchor}">{quote(entry.claim)}</a>'
         if entry.printed is not None:
             found = quote(f"printed {entry.printed}; computed {brief(claim['computed'])}")
         elif entry.benchmark:

@@ -41,6 +41,7 @@ def render_report(run: Run) -> str:
     style = (book_root() / "book" / "_static" / "book.css").read_text(encoding="utf-8")
     return templates.get_template("report.html.jinja").render(
         run=run,
+        plain="plain-report" in run.notebook.cells[0].metadata.get("tags", ()),
         note=NOTE,
         vega_lite=VEGA_LITE,
         vega=sliders.script() if sliders.has_sliders(run) else "",
