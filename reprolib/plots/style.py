@@ -20,7 +20,7 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
 )
 GREY = "#666666"
 REGION_COLOURS = {"POS": BLUE, "BND": "#cccccc", "NEG": VERMILION}
-WIDTH = 6.8  # inches: narrow enough for the lettering to be read on a phone
+WIDTH = 5.0  # inches: on a phone 360 pixels wide, lettering of 10.5 points is then 10 pixels high
 
 _COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 _DASHES = ("-", "--", "-.", ":")
@@ -35,11 +35,13 @@ _CJK_FONTS = (
 )
 _SETTINGS: dict[Any, Any] = {
     "font.family": ["DejaVu Sans", *(font for font in _CJK_FONTS if font in get_font_names())],
-    "font.size": 10,
+    "font.size": 10.5,
     "axes.titlesize": 10.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
     "text.parse_math": False,  # a label such as $x$ stays text
@@ -54,7 +56,7 @@ def line(number: int, *, marker: bool = False) -> dict[str, Any]:
 
 @contextmanager
 def canvas(
-    panels: int = 1, *, columns: int = 2, height: float = 3.3
+    panels: int = 1, *, columns: int = 2, height: float = 3.0
 ) -> Iterator[tuple[Figure, list[Axes]]]:
     """A figure and its panels, to draw on within the block. `height` is that of one row."""
     columns = min(columns, panels)
@@ -67,5 +69,10 @@ def canvas(
 def legend_above(figure: Figure, axes: Axes, least: int = 2) -> None:
     """One legend for the whole figure, where it hides nothing, if it has `least` entries."""
     handles, labels = axes.get_legend_handles_labels()
-    if len(handles) >= least:
-        figure.legend(handles, labels, loc="outside upper center", ncols=min(len(handles), 4))
+    if len(handles) < least:
+        return
+    for columns in range(min(len(handles), 4), 0, -1):  # as many as fit across the figure
+        legend = figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+        if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()

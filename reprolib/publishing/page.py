@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MOST_ROWS, MOST_COLUMNS = 500_000, 5_000  # granules take time in the square of the rows
 _PACKAGES = ("reprolib", "numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "papermill")
-_DPI = 200  # shown at half size, for sharp lines on dense screens
+_DPI = 240  # shown at half size, for sharp lines on dense screens
 _BAR: dict[str, Any] = {"delay": 1, "leave": False, "bar_format": "{desc} {percentage:.0f}%"}
 
 
