@@ -7,8 +7,9 @@ gives the closed interval of each node as an array of shape (d, 2).
 import numpy as np
 
 from reprolib.inputs.arrays import Floats, Integers, Mask
-from reprolib.trees.gain import disorder
-from reprolib.trees.splits import GAIN_TOLERANCE, midpoint, run_starts
+from reprolib.trees._nodes import GAIN_TOLERANCE, run_starts
+from reprolib.trees.gain import gain_of_counts
+from reprolib.trees.splits import midpoint
 
 WIDENING = 3  # in mean gaps between the good values
 
@@ -22,18 +23,21 @@ def chain_gain(hits: Integers, false_hits: Integers, good: Mask) -> Floats:
     """The gain of accepting so many good and other examples; 0 if that favours the others."""
     goods = np.count_nonzero(good)
     others = len(good) - goods
-    after = disorder(hits, false_hits) + disorder(goods - hits, others - false_hits)
-    gain = (disorder(goods, others) - after) / len(good)
+    accepted = np.stack([hits, false_hits], axis=-1)
+    gain = gain_of_counts(np.stack([accepted, np.array([goods, others]) - accepted], axis=-2))
     return np.where(hits * others > false_hits * goods, gain, 0.0)
 
 
-def _to_midpoints(values: Floats, low: float, high: float) -> tuple[float, float]:
-    """Move each edge half way to the next value outside, or to infinity if there is none."""
-    under, over = values[values < low], values[values > high]
-    return (
-        -float(midpoint(-low, -under.max())) if len(under) else -np.inf,
-        float(midpoint(high, over.min())) if len(over) else np.inf,
-    )
+def _to_midpoints(values: Floats, low: float, high: float, nth: int = 1) -> tuple[float, float]:
+    """Move each edge half way to the `nth` value outside, or to infinity if there is none."""
+
+    def upwards(values: Floats, edge: float) -> float:
+        outside = values[values > edge]
+        if len(outside) < nth:
+            return np.inf
+        return float(midpoint(edge, np.partition(outside, nth - 1)[nth - 1]))
+
+    return -upwards(-values, -low), upwards(values, high)
 
 
 def pure_chain(points: Floats, good: Mask) -> Floats:
@@ -97,8 +101,7 @@ def refined_chain(points: Floats, good: Mask) -> Floats:
     """Start from the spans of the good values, and choose each node's interval again in turn.
 
     A choice maximises the gain of the whole chain over all examples. Rounds end when one adds no
-    gain. Each edge then moves out by `WIDENING` mean gaps between the accepted good values, since
-    a sample's span falls short of its source's; a span of one value moves out to the midpoints.
+    gain, and the intervals are then widened.
     """
     intervals = np.column_stack([points[:, good].min(axis=1), points[:, good].max(axis=1)])
     passes = inside(points, intervals)
@@ -113,10 +116,24 @@ def refined_chain(points: Floats, good: Mask) -> Floats:
             low, high, gain = best_interval(values[rows], good[rows], good)
             intervals[node], passes[node] = (low, high), (low <= values) & (values <= high)
             failures += ~passes[node]
+    return _widened(points, good, intervals)
 
+
+def _widened(points: Floats, good: Mask, intervals: Floats) -> Floats:
+    """Move each edge out by `WIDENING` mean gaps between the accepted good values.
+
+    A sample's span falls short of its source's. But an outlier or a long tail inflates the mean
+    gap, so an edge stops half way to the third example that its node alone rejects. A span of one
+    value has no gaps, and moves out to the midpoints.
+    """
+    passes = inside(points, intervals)
+    failures = (~passes).sum(axis=0)
     gaps = max(int(np.count_nonzero(good & (failures == 0))) - 1, 1)
+    widened = np.empty_like(intervals)
     for node, (low, high) in enumerate(intervals):
-        margin = WIDENING * (high - low) / gaps
-        widened = low - margin, high + margin
-        intervals[node] = widened if margin else _to_midpoints(points[node], low, high)
-    return intervals
+        if margin := WIDENING * (high - low) / gaps:
+            lowest, highest = _to_midpoints(points[node, failures == 1], low, high, nth=3)
+            widened[node] = max(low - margin, lowest), min(high + margin, highest)
+        else:
+            widened[node] = _to_midpoints(points[node], low, high)
+    return widened

@@ -13,9 +13,9 @@ from reprolib.inputs.arrays import Floats, Integers, Mask, as_points
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.frames import Table
 from reprolib.inputs.names import check_name
+from reprolib.trees._nodes import GAIN_TOLERANCE
 from reprolib.trees.chains import chain_gain, inside, parent_slopes, pure_chain, refined_chain
 from reprolib.trees.rules import Condition, Rule, Rules, class_shares, column_label, short_number
-from reprolib.trees.splits import GAIN_TOLERANCE
 
 Method = Literal["chain", "parent", "refined"]
 
@@ -51,15 +51,17 @@ class ContextTreeClassifier(ClassifierMixin, BaseEstimator):
         best gain that keeps every good example, with edges at midpoints. "parent" does the same
         on each point's residual from a line fitted to the point before. Neither survives wrong
         labels. "refined" is ours, not the source's: it chooses each interval by the gain of the
-        whole chain, and then widens it by three mean gaps between good values.
-    pos_label : optional
+        whole chain, and then widens it by up to three mean gaps between good values.
+    pos_label : label, optional
         The class of the good examples. By default, the class whose chain has the greater gain,
         or else the class of the first row; so the names of the classes do not matter.
 
     Attributes
     ----------
     classes_ : ndarray, shape (classes,)
-    pos_label_ : the class that the intervals hold
+        The sorted classes.
+    pos_label_ : label
+        The class that the intervals hold.
     intervals_ : ndarray, shape (d, 2)
         The edges for ``X[:, j] - slopes_[j] * X[:, j - 1]``. An open side is infinite.
     slopes_ : ndarray, shape (d,)
@@ -67,10 +69,16 @@ class ContextTreeClassifier(ClassifierMixin, BaseEstimator):
     counts_ : ndarray, shape (d + 1, classes)
         The training rows that each node rejects, and last those that are accepted.
 
+    See Also
+    --------
+    ID3Classifier : A tree of any shape, for any table.
+    HiddenMarkovTreeClassifier : For waves whose points have no fixed intervals.
+
     Examples
     --------
+    >>> import reprolib as rl
     >>> X, y = [[0, 10], [1, 12], [5, 11], [-3, 10], [1, 20]], ["ok", "ok", "bad", "bad", "bad"]
-    >>> print(ContextTreeClassifier("chain").fit(X, y).rules())
+    >>> print(rl.ContextTreeClassifier("chain").fit(X, y).rules())
     if x0 outside [-1.5, 3] then bad (2 of 2)
     if x0 in [-1.5, 3] and x1 outside [-inf, 16] then bad (1 of 1)
     if x0 in [-1.5, 3] and x1 in [-inf, 16] then ok (2 of 2)
@@ -86,7 +94,27 @@ class ContextTreeClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
-        """Learn the intervals from the examples `X`, shape (n, d), and labels `y`, shape (n,)."""
+        """Learn an interval for each column.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, d)
+            The examples, as numbers with none missing.
+        y : array of shape (n,)
+            Their labels, of one or two classes.
+
+        Returns
+        -------
+        ContextTreeClassifier
+            This classifier, fitted.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.ContextTreeClassifier().fit(*rl.make_waves(200))
+        >>> model.intervals_[1].round(1).tolist()
+        [0.9, 1.1]
+        """
         check_name(self.method, get_args(Method), "method")
         if isinstance(X, np.ndarray) and X.dtype == object:
             X = X.astype(np.float64)  # scikit-learn wants NumPy's own error for a cell that fails
@@ -132,13 +160,49 @@ class ContextTreeClassifier(ClassifierMixin, BaseEstimator):
         return class_shares(counts, np.where(tied, [1 - good, good], counts.argmax(axis=1)))
 
     def predict_proba(self, X: Table) -> Floats:
-        """The share of each class among the training rows that were accepted, or rejected, too."""
+        """The share of each class among the training rows that the chain treats as it does a row.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, d)
+            New examples, with the columns that were fitted.
+
+        Returns
+        -------
+        ndarray of shape (n, classes)
+            In the order of ``classes_``. All accepted rows get the same shares, and so do all
+            rejected ones.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.ContextTreeClassifier().fit(*rl.make_waves(200, label_noise=0.1))
+        >>> model.predict_proba([[0, 1, 0, -1, 0]]).round(1).tolist()
+        [[0.1, 0.9]]
+        """
         points = _read_points(read_features(self, X, fitting=False))
         accepted = inside(_residuals(points, self.slopes_), self.intervals_).all(axis=0)
         return self._shares().take(accepted, axis=0)
 
     def predict(self, X: Table) -> NDArray[Any]:
-        """The most probable class of each row."""
+        """The most probable class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, d)
+            New examples, with the columns that were fitted.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.ContextTreeClassifier().fit(*rl.make_waves(200))
+        >>> model.predict([[0, 1, 0, -1, 0], [0, 1.2, 0, -1, 0]]).tolist()
+        [1, 0]
+        """
         choice = min_error_action(self.predict_proba(X))
         return np.asarray(self.classes_[choice])
 
@@ -147,6 +211,18 @@ class ContextTreeClassifier(ClassifierMixin, BaseEstimator):
 
         A node that is open on both sides has no rule. With ``method="parent"`` a condition's
         column is the text of the residual, such as "x1 - 0.98 * x0".
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.ContextTreeClassifier("chain").fit([[0], [1], [5], [-3]], [1, 1, 0, 0])
+        >>> print(model.rules())
+        if x0 outside [-1.5, 3] then 0 (2 of 2)
+        if x0 in [-1.5, 3] then 1 (2 of 2)
         """
         check_is_fitted(self)
         classes, names = self.classes_.tolist(), self._names
@@ -155,11 +231,8 @@ class ContextTreeClassifier(ClassifierMixin, BaseEstimator):
         rules = []
         path: tuple[Condition, ...] = ()
         for node in np.flatnonzero(np.isfinite(self.intervals_).any(axis=1)):
-            name, slope, (low, high) = (
-                names[node],
-                self.slopes_[node],
-                self.intervals_[node].tolist(),
-            )
+            name, slope = names[node], self.slopes_[node]
+            low, high = self.intervals_[node].tolist()
             if slope:
                 term = f"{abs(slope):.6g} * {column_label(names[node - 1])}"
                 name = f"{column_label(name)} {'-' if slope > 0 else '+'} {term}"

@@ -42,9 +42,24 @@ def short_number(value: float, slack: float) -> str:
 class Condition:
     """One test on the way to a leaf.
 
-    `column` is the column's name, or its position in an array, which is printed as x0, x1, ...
-    `value` is a category for "=", the exact threshold for "<=" and ">", the ends of a closed
-    interval for "in" and "outside", and otherwise None. `shown` is the value as it is printed.
+    Parameters
+    ----------
+    column : str or int
+        The column's name, or its position in an array, which is printed as x0, x1, ...
+    operator : str
+        "=", "<=", ">", "in", "outside", "is missing" or "is known".
+    value : optional
+        A category for "=", the exact threshold for "<=" and ">", and the ends of a closed interval
+        for "in" and "outside".
+    shown : str
+        The value as it is printed.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+    >>> rules[2].conditions[0]
+    Condition(column='outlook', operator='=', value='sunny')
     """
 
     column: Hashable
@@ -54,7 +69,19 @@ class Condition:
 
     @property
     def test(self) -> str:
-        """The condition without its column, as on the edge of a drawn tree."""
+        """The condition without its column, as on the edge of a drawn tree.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+        >>> rules[2].conditions[0].test
+        '= sunny'
+        """
         return f"{self.operator} {self.shown}" if self.shown else self.operator
 
     def __str__(self) -> str:
@@ -63,9 +90,23 @@ class Condition:
 
 @dataclass(frozen=True)
 class Rule:
-    """A leaf: the `conditions` from the root down, and the class `label` that it predicts.
+    """A leaf of a tree, with the way to it.
 
-    `counts` has, for every class, the number of training rows that meet all the conditions.
+    Parameters
+    ----------
+    conditions : tuple of Condition
+        The tests from the root down. Each has a ``column``, an ``operator`` and a ``value``.
+    label : label
+        The class that the leaf predicts.
+    counts : dict
+        For every class, the number of training rows that meet all the conditions.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+    >>> rules[2].label, rules[2].counts
+    ('no', {'no': 3, 'yes': 2})
     """
 
     conditions: tuple[Condition, ...]
@@ -74,17 +115,53 @@ class Rule:
 
     @property
     def rows(self) -> int:
-        """How many training rows the rule covers."""
+        """How many training rows the rule covers.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+        >>> rules[2].rows
+        5
+        """
         return sum(self.counts.values())
 
     @property
     def correct(self) -> int:
-        """How many of them have its label."""
+        """How many of the training rows that it covers have its label.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+        >>> rules[2].correct
+        3
+        """
         return self.counts[self.label]
 
     @property
     def premise(self) -> str:
-        """The conditions as text; "always" for a tree that is one leaf."""
+        """The conditions as text; "always" for a tree that is one leaf.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+        >>> rules[2].premise
+        'outlook = sunny'
+        """
         return " and ".join(map(str, self.conditions)) or "always"
 
     def __str__(self) -> str:
@@ -93,13 +170,40 @@ class Rule:
 
 
 class Rules(tuple[Rule, ...]):
-    """A tuple of `Rule`, in the order of the leaves. Printing it gives a line for each."""
+    """A tuple of `Rule`, in the order of the leaves. Printing it gives a line for each.
+
+    Parameters
+    ----------
+    iterable : iterable of Rule
+        The rules. A fitted tree's ``rules()`` supplies them.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+    >>> print(rules)
+    if outlook = overcast then yes (4 of 4)
+    if outlook = rainy then yes (3 of 5)
+    if outlook = sunny then no (3 of 5)
+    """
 
     def __str__(self) -> str:
         return "\n".join(map(str, self))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each rule, numbered from 1, with columns conditions, class, rows, correct."""
+        """A row for each rule, numbered from 1, with columns conditions, class, rows, correct.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rules = rl.ID3Classifier(max_depth=1).fit(*rl.load_dataset("weather_nominal")).rules()
+        >>> rules.to_frame()["correct"].tolist()
+        [4, 3, 3]
+        """
         return pd.DataFrame(
             [(rule.premise, rule.label, rule.rows, rule.correct) for rule in self],
             pd.RangeIndex(1, len(self) + 1, name="rule"),

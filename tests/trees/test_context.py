@@ -2,13 +2,13 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
-import slow_trees
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import reprolib as rl
 from reprolib.evaluation.baselines import STRENGTHS, simple_cart
+from reprolib.textbook import context_chain, id3
 from reprolib.trees.chains import best_interval
 
 METHODS = ["chain", "parent", "refined"]
@@ -64,7 +64,7 @@ def test_the_best_interval_is_the_best_of_all(seed):
     def gain(low, high):
         accepted = np.append((low <= values) & (values <= high), [False] * 10)
         favours_good = good[accepted].mean() > good.mean()
-        return slow_trees.gain(accepted.tolist(), good.tolist()) if favours_good else 0
+        return id3.gain(accepted, good) if favours_good else 0
 
     low, high, found = best_interval(values, labels, good)
     best = max(gain(*ends) for ends in combinations_with_replacement(np.unique(values), 2))
@@ -83,10 +83,38 @@ def test_the_chain_takes_the_best_interval_that_keeps_every_good_row(seed):
             for low, high in combinations_with_replacement(edges, 2)
         }
         allowed = [ends for ends, kept in within.items() if kept[y == 1].all()]
-        best = max(allowed, key=lambda ends: slow_trees.gain(within[ends].tolist(), y.tolist()))
+        best = max(allowed, key=lambda ends: id3.gain(within[ends], y))
         assert learned == pytest.approx(best)
         assert model.counts_[node].tolist() == [np.sum(~within[best]), 0]
         X, y = X[within[best]], y[within[best]]
+
+
+@pytest.mark.parametrize("method", ["chain", "parent"])
+@pytest.mark.parametrize("seed", range(8))
+def test_the_chain_is_the_textbooks(method, seed):
+    X, y = rl.make_waves(20 + 30 * seed, 2 + seed, label_noise=seed % 2 / 20, random_state=seed)
+    later, _ = rl.make_waves(500, 2 + seed, random_state=100)
+    model = rl.ContextTreeClassifier(method, pos_label=1).fit(X, y)
+    slopes = context_chain.parent_slopes(X, y == 1) * (method == "parent")
+    intervals = context_chain.fit_chain(context_chain.residuals(X, slopes), y == 1)
+    assert model.intervals_ == pytest.approx(intervals)
+    accepted = context_chain.accepts(intervals, context_chain.residuals(later, slopes))
+    assert (model.predict(later) == accepted).all()
+
+
+@pytest.mark.parametrize("pos_label", [None, 1])
+@pytest.mark.parametrize("spoiled", ["by outliers", "by long tails"])
+@pytest.mark.parametrize("rows", [100, 1000])
+def test_widening_does_not_swallow_the_other_class(rows, spoiled, pos_label):
+    random = np.random.RandomState(rows)
+    y, X = random.randint(2, size=rows + 1000), random.randn(rows + 1000, 3)
+    X[:, -1] += 4 * y
+    if spoiled == "by outliers":
+        X[y.argmax(), -1], X[y.argmin(), -1] = 9999, -9999
+    else:
+        X = np.exp(2 * X)
+    model = rl.ContextTreeClassifier(pos_label=pos_label).fit(X[:rows], y[:rows])
+    assert model.score(X[rows:], y[rows:]) > 0.88
 
 
 def test_refining_drops_a_wrong_label_and_widens_by_three_mean_gaps():

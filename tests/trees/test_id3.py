@@ -1,38 +1,63 @@
 import pickle
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
-import slow_trees
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import reprolib as rl
 from reprolib.plots.rules import rule_tree
-from reprolib.trees import growth, splits
+from reprolib.textbook import id3 as textbook
+from reprolib.trees import _few_values, _many_values, splits
 
 
 def random_table(random, rows, kinds, unseen=0):
-    """Text columns with so many values, and continuous ones for a kind of 0; some are missing."""
+    """Text columns with so many values, or numbers for a negative kind; some are missing."""
     columns = {}
     for place, kind in enumerate(kinds):
-        if kind:
+        if kind > 0:
             column = pd.Series(random.randint(kind + unseen, size=rows)).astype(str).astype(object)
         else:
-            column = pd.Series(random.randint(12, size=rows) / 4 + unseen / 8)
+            column = pd.Series(random.randint(-kind, size=rows) / 4 + unseen / 8)
         columns[f"c{place}"] = column.mask(random.random_sample(rows) < random.choice([0, 0.2]))
     return pd.DataFrame(columns)
 
 
-def as_rows(table):
-    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+def answers(column, cut):
+    """A column as the textbook takes it: text, with a value of its own for a missing one."""
+    text = column if cut is None else column > cut
+    return np.where(pd.isna(column), "missing", text.astype(str))
 
 
-def meets(condition, value):
-    if pd.isna(value) or condition.operator in ("is missing", "is known"):
-        return condition.operator == ("is missing" if pd.isna(value) else "is known")
+def questions(X):
+    """Each column and cut that tells some rows apart, in the order in which ties are won."""
+    for name, column in X.items():
+        cuts = [None]
+        if column.dtype == float:
+            known = np.unique(column[~np.isnan(column)])
+            cuts = [-np.inf, *((low + high) / 2 for low, high in pairwise(known))]
+        yield from ((name, cut) for cut in cuts if len(set(answers(column, cut))) > 1)
+
+
+def arrays(table):
+    return {name: column.to_numpy() for name, column in table.items()}
+
+
+def meets(condition, column):
+    if condition.operator in ("is missing", "is known"):
+        return pd.isna(column) == (condition.operator == "is missing")
     if condition.operator == "=":
-        return value == condition.value
-    return (value > condition.value) == (condition.operator == ">")
+        return column == condition.value
+    return column > condition.value if condition.operator == ">" else column <= condition.value
+
+
+@pytest.fixture(params=["as they are", "tiny"])
+def batches(request, monkeypatch):
+    if request.param == "tiny":
+        monkeypatch.setattr(splits, "_BATCH_ROWS", 16)
+        monkeypatch.setattr(_few_values, "ROW_BYTES", 16)
+        monkeypatch.setattr(_many_values, "SORTED_AT_ONCE", 64)
 
 
 def test_the_weather_table_gives_quinlans_gains_and_tree():
@@ -48,19 +73,16 @@ def test_the_weather_table_gives_quinlans_gains_and_tree():
     ]
 
 
-@pytest.mark.parametrize("kind", [0, 1, 2, 3, 7, 15, 16, 200])
+@pytest.mark.parametrize("kind", [-40, -17, -16, -3, -1, 1, 2, 3, 7, 15, 16, 200])
 def test_information_gain_is_the_textbooks(kind):
-    random = np.random.RandomState(kind)
+    random = np.random.RandomState(abs(kind))
     for rows in (1, 5, 255, 256, 1500):
-        table, y = random_table(random, rows, [kind]), random.randint(3, size=rows).tolist()
-        cells = as_rows(table)
-        gains = [
-            slow_trees.gain([slow_trees.branch(value, cut) for (value,) in cells], y)
-            for _, cut in slow_trees.tests(cells, [] if kind else [0])
-        ]
-        assert rl.information_gain(table["c0"], y) == pytest.approx(
-            max(gains, default=0), abs=1e-12
-        )
+        table, y = random_table(random, rows, [kind]), random.randint(3, size=rows)
+        X = arrays(table)
+        gains = [textbook.gain(answers(X["c0"], cut), y) for _, cut in questions(X)]
+        best = max(gains, default=0)
+        assert rl.information_gain(table["c0"], y) == pytest.approx(best, abs=1e-12)
+        assert rl.entropy(y) == pytest.approx(textbook.entropy(y), abs=1e-12)
 
 
 def test_information_gain_takes_any_column():
@@ -82,33 +104,73 @@ def test_information_gain_takes_any_column():
         rl.entropy([])
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_the_tree_is_the_textbooks(seed, monkeypatch):
-    if seed % 2:  # many batches, banks and blocks
-        monkeypatch.setattr(growth, "_BATCH_ROWS", 16)
-        monkeypatch.setattr(splits, "_BANK_BYTES", 16)
-        monkeypatch.setattr(splits, "_SORTED_AT_ONCE", 64)
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tree_on_categories_is_the_textbooks(seed, batches):
     random = np.random.RandomState(seed)
-    kinds = random.choice([0, 0, 1, 2, 2, 3, 4, 7, 20], size=random.randint(1, 7))
-    rows, depth = random.choice([8, 60, 600], p=[0.2, 0.6, 0.2]), random.choice([None, None, 2])
-    X, y = random_table(random, rows, kinds), random.randint(random.randint(2, 5), size=rows)
-    model = rl.ID3Classifier(max_depth=depth).fit(X, y)
-    root = slow_trees.id3(as_rows(X), y.tolist(), np.flatnonzero(kinds == 0), depth)
+    kinds = random.choice([1, 2, 2, 3, 4, 7, 20], size=random.randint(1, 7))
+    rows = random.choice([8, 60, 600], p=[0.2, 0.6, 0.2])
+    table, y = random_table(random, rows, kinds), random.randint(random.randint(2, 5), size=rows)
+    X = {name: answers(column, None) for name, column in arrays(table).items()}
+    root = textbook.id3(X, y, {name: np.unique(X[name]) for name in X}, sorted(set(y)))
 
-    later = pd.concat([X, random_table(random, 200, kinds, unseen=1)])
-    ends = [[*slow_trees.path(root, row)][-1] for row in as_rows(later)]
-    counts = np.array([[end["counts"][label] for label in model.classes_] for end in ends])
+    later = pd.concat([table, random_table(random, 200, kinds, unseen=1)])
+    expected = [textbook.classify(root, row) for row in later.fillna("missing").to_dict("records")]
+    assert rl.ID3Classifier().fit(table, y).predict(later).tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_every_node_asks_the_question_of_greatest_textbook_gain(seed, batches):
+    random = np.random.RandomState(seed)
+    kinds = random.choice([-60, -20, -12, -2, 2, 3, 20], size=random.randint(1, 5))
+    rows, depth = (600, 2) if seed % 4 == 0 else (random.choice([8, 50]), None)
+    table, y = random_table(random, rows, kinds), random.randint(random.choice([2, 26]), size=rows)
+    model = rl.ID3Classifier(max_depth=depth).fit(table, y)
+    later = pd.concat([table, random_table(random, 200, kinds, unseen=1)])
+    expected = np.empty((len(later), len(model.classes_)))
+
+    def check(rules, level, X, y, arrived):
+        counts = (y[:, None] == model.classes_).sum(axis=0)
+        expected[arrived] = counts / len(y)  # a child overwrites this for the rows that it takes
+        asked = list(questions(X)) if len(set(y)) > 1 and level != depth else []
+        if not asked:
+            (leaf,) = rules
+            assert (len(leaf.conditions), list(leaf.counts.values())) == (level, counts.tolist())
+            return
+        options = {question: answers(X[question[0]], question[1]) for question in asked}
+        name, cut = textbook.best_attribute(options, y, asked)
+        branches = {rule.conditions[level] for rule in rules}
+        assert len(branches) == len(set(options[name, cut]))
+        for branch in branches:
+            assert branch.column == name
+            assert branch.operator not in ("<=", ">") or branch.value == cut
+            taken = meets(branch, X[name])
+            check(
+                [rule for rule in rules if rule.conditions[level] == branch],
+                level + 1,
+                {name: column[taken] for name, column in X.items()},
+                y[taken],
+                arrived & meets(branch, later[name].to_numpy()),
+            )
+
+    check(model.rules(), 0, arrays(table), y, np.ones(len(later), dtype=bool))
     shares = model.predict_proba(later)
-    assert model.predict(later).tolist() == [end["label"] for end in ends]
-    assert shares == pytest.approx(counts / counts.sum(axis=1, keepdims=True), abs=1e-8)
+    assert shares == pytest.approx(expected, abs=1e-8)
     assert (model.classes_[shares.argmax(axis=1)] == model.predict(later)).all()
 
-    rules = model.rules()
-    assert sum(rule.rows for rule in rules) == rows
-    for row, end in zip(X.to_dict("records")[:30], ends, strict=False):
-        (rule,) = (r for r in rules if all(meets(c, row[c.column]) for c in r.conditions))
-        assert rule.label == end["label"]
-        assert {label: n for label, n in rule.counts.items() if n} == end["counts"]
+
+def test_counts_and_sort_keys_do_not_overflow():
+    random = np.random.RandomState(0)
+    y = random.randint(2, size=140_000)
+    X = np.column_stack([y ^ (random.random_sample(len(y)) < 0.01), random.random_sample(len(y))])
+    rules = rl.ID3Classifier(max_depth=1).fit(X, y).rules()
+    assert [rule.premise for rule in rules] == ["x0 <= 0.5", "x0 > 0.5"]
+
+    # Thousands of nodes, of ranks and of classes need keys of more than 32 bits.
+    group, value = np.arange(6000) // 3, random.permutation(6000).astype(float)
+    highest = value == value.reshape(-1, 3).max(axis=1).repeat(3)
+    X = pd.DataFrame({"group": group.astype(str), "value": value})
+    rules = rl.ID3Classifier().fit(X, group % 300 * 2 + highest).rules()
+    assert sorted((rule.rows, rule.correct) for rule in rules) == [(1, 1)] * 2000 + [(2, 2)] * 2000
 
 
 def test_a_gain_of_zero_does_not_stop_growth_and_a_constant_column_is_never_tested():
@@ -175,6 +237,37 @@ def test_integers_are_categories_up_to_a_limit():
     assert [operator(10), operator(11)] == ["=", "<="]
     assert [operator(10, categorical=[]), operator(11, categorical="all")] == ["<=", "="]
     assert operator(11, integer_categories=11) == "="
+
+
+@pytest.mark.parametrize("dtype", [int, np.uint8, "Int64", object])
+def test_an_unseen_integer_takes_the_nearest_branch(dtype):
+    seen = np.array([1, 2, 3, 4, 5, 8, 12]).repeat(3)
+    X = pd.DataFrame({"kind": "k", "visits": pd.Series(seen).astype(dtype)})
+    model = rl.ID3Classifier().fit(X, np.select([seen == 1, seen == 8, seen == 12], [1, 2, 3]))
+    for later, expected in [
+        ([0, -5, 6, 7, 10, 11, 13, 10**18], [1, 1, 0, 2, 2, 3, 3, 3]),
+        ([1.4, 1.6, 1e300, np.nan], [1, 0, 3, 0]),
+        (["13", "8", None], [3, 2, 0]),
+    ]:
+        assert model.predict(pd.DataFrame({"kind": "k", "visits": later})).tolist() == expected
+
+
+def test_an_integer_that_one_node_did_not_see_goes_on_down_the_tree():
+    rows = [["a", n, k, "no"] for n in range(8) for k in (0, 1)] * 4
+    rows += [["b", n, k, "low"] for n in (0, 1, 2) for k in (0, 5)]
+    rows += [["b", 4, 0, "high"], ["b", 4, 5, "higher"], ["b", None, 0, "blank"]]
+    table = pd.DataFrame(rows, dtype=object)
+    model = rl.ID3Classifier().fit(table[[0, 1, 2]], table[3])
+    later = pd.DataFrame([["b", 7, 1], ["b", 7, 4], ["b", 3, 5], ["b", None, 9]], dtype=object)
+    assert model.predict(later).tolist() == ["high", "higher", "low", "blank"]
+
+
+def test_integers_that_are_declared_categories_have_no_order():
+    X, y = pd.DataFrame({"code": range(8)}), np.arange(8) == 7
+    later = pd.DataFrame({"code": [8]})
+    assert rl.ID3Classifier().fit(X, y).predict(later)[0]
+    assert not rl.ID3Classifier(categorical="all").fit(X, y).predict(later)[0]
+    assert not rl.ID3Classifier().fit(X.astype("category"), y).predict(later)[0]
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import slow_trees
 
 import reprolib as rl
 from reprolib.evaluation.baselines import simple_cart
 from reprolib.evaluation.intervals import interval
+from reprolib.textbook.id3 import gain
 
 JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 
@@ -51,6 +51,20 @@ def nominal(name):
     return X.to_numpy(str)[rows], y.str[:3].to_numpy(str)[rows]  # Weka prints labels cut short
 
 
+def meets_no_tie(X, y, row):
+    """Whether the row's path is free of ties and of zero gains, which Weka treats otherwise."""
+    while len(set(y)) > 1:
+        if (X[0] == X).all():
+            counts = np.sort(np.unique(y, return_counts=True)[1])
+            return counts[-1] > counts[-2]
+        gains = np.array([gain(column, y) for column in X.T])
+        if gains.max() < 1e-6 or np.sum(gains >= gains.max() - 1e-12) > 1:
+            return False
+        same = X[:, gains.argmax()] == row[gains.argmax()]
+        X, y = X[same], y[same]
+    return True
+
+
 @pytest.mark.parametrize("name", ["tic_tac_toe", "voting", "random"])
 def test_id3_predicts_as_wekas_does(name, tmp_path):
     X, y = nominal(name)
@@ -58,8 +72,7 @@ def test_id3_predicts_as_wekas_does(name, tmp_path):
     theirs = weka("Id3", X, y, split, tmp_path)
     ours = rl.ID3Classifier().fit(X[:split], y[:split]).predict(X[split:])
 
-    root = slow_trees.id3(X[:split].tolist(), y[:split].tolist())
-    clear = [not any(n["ambiguous"] for n in slow_trees.path(root, row)) for row in X[split:]]
+    clear = [meets_no_tie(X[:split], y[:split], row) for row in X[split:]]
     compared = (theirs != "?") & clear
     assert compared.sum() >= 30
     assert (ours == theirs)[compared].all()
