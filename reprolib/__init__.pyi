@@ -22,10 +22,10 @@ from .dynamic.rolling import rolling_predictions as rolling_predictions
 from .dynamic.rolling import rolling_probabilities as rolling_probabilities
 from .evaluation.average_precision import detection_precision as detection_precision
 from .evaluation.average_precision import presence_precision as presence_precision
+from .evaluation.costs import risk_coverage as risk_coverage
+from .evaluation.costs import score_decisions as score_decisions
 from .evaluation.folds import safe_folds as safe_folds
 from .evaluation.held_out import cross_val_decide as cross_val_decide
-from .evaluation.held_out import risk_coverage as risk_coverage
-from .evaluation.held_out import score_decisions as score_decisions
 from .graphical.chow_liu import ChowLiuTree as ChowLiuTree
 from .graphical.hidden_markov_tree import HiddenMarkovTreeClassifier as HiddenMarkovTreeClassifier
 from .inputs.arrays import min_max_scale as min_max_scale

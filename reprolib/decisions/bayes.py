@@ -6,10 +6,14 @@ With prior P(j), likelihood p(x | j) and a table ``loss[a][j]`` of what action a
     conditional risk  R(a | x) = sum_j loss[a][j] P(j | x)
     expected risk     R        = sum_x R(a(x) | x) p(x)
 
-Equation numbers are those of the lecture slides *Advanced Artificial Intelligence*, section 2.3.
+Wherever two inputs have pandas labels, their states are matched by name. Equation numbers are those
+of the lecture slides *Advanced Artificial Intelligence*, section 2.3.
 """
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from reprolib.inputs.arrays import (
@@ -21,6 +25,7 @@ from reprolib.inputs.arrays import (
     check_count,
     refuse,
 )
+from reprolib.inputs.states import match_states, state_names
 
 TIE_TOLERANCE = 1e-12
 
@@ -43,7 +48,7 @@ def _as_loss(loss: ArrayLike, states: int) -> Floats:
     return table
 
 
-def posterior(prior: ArrayLike, likelihood: ArrayLike, *, log: bool = False) -> Floats:
+def posterior(prior: ArrayLike, likelihood: ArrayLike, *, log: bool = False) -> Any:
     """The probability of each state after an observation, by Bayes' rule (eq. 2.3-2).
 
     Parameters
@@ -58,13 +63,19 @@ def posterior(prior: ArrayLike, likelihood: ArrayLike, *, log: bool = False) -> 
 
     Returns
     -------
-    ndarray, shaped like `likelihood`
+    ndarray, Series or DataFrame
+        Shaped like `likelihood`. If an input names the states, so does the result, in the order
+        of `prior` if that has names.
 
     Examples
     --------
-    >>> posterior([0.9, 0.1], [0.2, 0.4]).round(3).tolist()
+    >>> import reprolib as rl
+    >>> rl.posterior([0.9, 0.1], [0.2, 0.4]).round(3).tolist()
     [0.818, 0.182]
+    >>> rl.posterior({"well": 0.9, "ill": 0.1}, {"ill": 0.4, "well": 0.2}).round(3).to_dict()
+    {'well': 0.818, 'ill': 0.182}
     """
+    states, (prior, likelihood) = match_states(prior=prior, likelihood=likelihood)
     weights = as_distribution(prior, "prior", (1,))
     if log:
         evidence = as_floats(likelihood, "likelihood", (1, 2), finite=False)
@@ -88,7 +99,13 @@ def posterior(prior: ArrayLike, likelihood: ArrayLike, *, log: bool = False) -> 
     joint -= peak
     np.exp(joint, out=joint)
     joint /= joint.sum(axis=0)
-    return np.asarray(joint.T.reshape(evidence.shape))
+    result = joint.T.reshape(evidence.shape)
+    if states is None:
+        return result
+    if result.ndim == 1:
+        return pd.Series(result, states)
+    rows = likelihood.index if isinstance(likelihood, pd.DataFrame) else None
+    return pd.DataFrame(result, rows, states)
 
 
 def conditional_risk(probabilities: ArrayLike, loss: ArrayLike) -> Floats:
@@ -98,18 +115,27 @@ def conditional_risk(probabilities: ArrayLike, loss: ArrayLike) -> Floats:
     ----------
     probabilities : shape (states,) or (n, states)
     loss : shape (actions, states)
+        If both are labelled, the columns of `loss` are matched to the states by name.
 
     Returns
     -------
-    ndarray, shape (actions,) or (n, actions)
+    ndarray of shape (actions,) or (n, actions)
+        The actions are in the order of the rows of `loss`.
 
     Examples
     --------
-    >>> conditional_risk([0.75, 0.25], [[0, 6], [1, 0]]).tolist()
+    >>> import reprolib as rl
+    >>> rl.conditional_risk([0.75, 0.25], [[0, 6], [1, 0]]).tolist()
     [1.5, 0.75]
     """
+    p, table = _read_problem(probabilities, loss)
+    return p @ table.T
+
+
+def _read_problem(probabilities: ArrayLike, loss: ArrayLike) -> tuple[Floats, Floats]:
+    _, (probabilities, loss) = match_states(probabilities=probabilities, loss=loss)
     p = as_distribution(probabilities, "probabilities", (1, 2))
-    return p @ _as_loss(loss, p.shape[-1]).T
+    return p, _as_loss(loss, p.shape[-1])
 
 
 def _first_least(risk: Floats, size: Floats) -> int | Integers:
@@ -122,21 +148,45 @@ def _first_least(risk: Floats, size: Floats) -> int | Integers:
 def min_risk_action(probabilities: ArrayLike, loss: ArrayLike) -> int | Integers:
     """The row of `loss` with the least conditional risk (eq. 2.3-14).
 
-    Risks within a relative 1e-12 tie, and the first such action wins. Arguments are those of
-    `conditional_risk`; the result is an int, or one for each of n observations.
+    Risks within a relative 1e-12 tie, and the first such action wins.
 
-    >>> min_risk_action([9 / 11, 2 / 11], [[0, 6], [1, 0]])
+    Parameters
+    ----------
+    probabilities : shape (states,) or (n, states)
+    loss : shape (actions, states)
+        If both are labelled, the columns of `loss` are matched to the states by name.
+
+    Returns
+    -------
+    int, or ndarray of shape (n,)
+        The position of the action among the rows of `loss`.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.min_risk_action([9 / 11, 2 / 11], [[0, 6], [1, 0]])
     1
     """
-    p = as_distribution(probabilities, "probabilities", (1, 2))
-    table = _as_loss(loss, p.shape[-1])
+    p, table = _read_problem(probabilities, loss)
     return _first_least(table @ p.T, np.abs(table) @ p.T)
 
 
 def min_error_action(probabilities: ArrayLike) -> int | Integers:
     """The most probable state (eq. 2.3-3); within a relative 1e-12, the first.
 
-    >>> min_error_action([9 / 11, 2 / 11])
+    Parameters
+    ----------
+    probabilities : shape (states,) or (n, states)
+
+    Returns
+    -------
+    int, or ndarray of shape (n,)
+        The position of the state.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.min_error_action([9 / 11, 2 / 11])
     0
     """
     p = as_distribution(probabilities, "probabilities", (1, 2))
@@ -146,23 +196,52 @@ def min_error_action(probabilities: ArrayLike) -> int | Integers:
 def zero_one_loss(states: int) -> Floats:
     """The loss table under which risk is the probability of error (eq. 2.3-18).
 
-    >>> zero_one_loss(2).tolist()
+    Parameters
+    ----------
+    states : int
+        The number of states.
+
+    Returns
+    -------
+    ndarray of shape (states, states)
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.zero_one_loss(2).tolist()
     [[0.0, 1.0], [1.0, 0.0]]
     """
     check_count(states, "states")
     return 1 - np.eye(states)
 
 
-def with_reject(loss: ArrayLike, cost: float) -> Floats:
-    """`loss` with one more, last action that costs `cost` in every state.
+def with_reject(loss: ArrayLike, cost: float) -> Any:
+    """Add the action of deferring, which the literature calls the reject option.
 
-    Being last, rejecting loses every tie.
+    It is the last action, and so loses every tie.
 
-    >>> with_reject([[0, 10], [10, 0]], 3).tolist()
+    Parameters
+    ----------
+    loss : shape (actions, states)
+    cost : float
+        What deferring costs, whatever the state.
+
+    Returns
+    -------
+    ndarray or DataFrame of shape (actions + 1, states)
+        A table that names its states keeps its labels, and the new row is called "defer".
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.with_reject([[0, 10], [10, 0]], 3).tolist()
     [[0.0, 10.0], [10.0, 0.0], [3.0, 3.0]]
     """
     table = as_floats(loss, "loss", (2,))
-    return np.vstack([table, np.full(table.shape[1], as_floats(cost, "the reject cost", (0,)))])
+    table = np.vstack([table, np.full(table.shape[1], as_floats(cost, "the cost", (0,)))])
+    if isinstance(loss, pd.DataFrame) and state_names(loss) is not None:
+        return pd.DataFrame(table, [*loss.index, "defer"], loss.columns)
+    return table
 
 
 def expected_risk(
@@ -182,11 +261,17 @@ def expected_risk(
     actions : shape (n,)
         The rule: the row of `loss` that is taken for each observation.
 
+    Returns
+    -------
+    float
+
     Examples
     --------
-    >>> round(expected_risk([0.9, 0.1], [[0.8, 0.6], [0.2, 0.4]], [[0, 6], [1, 0]], [0, 1]), 6)
+    >>> import reprolib as rl
+    >>> round(rl.expected_risk([0.9, 0.1], [[0.8, 0.6], [0.2, 0.4]], [[0, 6], [1, 0]], [0, 1]), 6)
     0.54
     """
+    _, (prior, likelihood, loss) = match_states(prior=prior, likelihood=likelihood, loss=loss)
     weights = as_distribution(prior, "prior", (1,))
     mass = as_floats(likelihood, "likelihood", (2,))
     _check_states(mass, len(weights), "likelihood")

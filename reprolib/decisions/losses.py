@@ -1,5 +1,6 @@
 """Losses and decisions as labelled tables."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,25 +10,53 @@ from numpy.typing import ArrayLike, NDArray
 from reprolib.decisions.bayes import zero_one_loss
 from reprolib.inputs.arrays import Floats, Integers, as_floats
 
-Loss = pd.DataFrame | ArrayLike | None
+Loss = pd.DataFrame | Mapping[Any, Mapping[Any, float]] | ArrayLike | None
 DEFERRED = -1  # in place of a class's position
 
 
+def _completed(loss: Mapping[Any, Any], classes: list[Any]) -> pd.DataFrame:
+    """``{decided: {true: loss}}`` as a table, with 1 for each error that it does not mention."""
+    if not all(isinstance(row, Mapping) for row in loss.values()):
+        raise ValueError("loss must be a table, or of the form {decided class: {true class: loss}}")
+    names = [*loss, *(name for row in loss.values() for name in row)]
+    if unknown := [name for name in names if name not in classes]:
+        raise ValueError(
+            f"loss names {unknown[0]!r}, but the classes are {classes} (the cost of deferring is "
+            "defer_cost)"
+        )
+    rows = [[loss.get(a, {}).get(b, float(a != b)) for b in classes] for a in classes]
+    return pd.DataFrame(rows, classes, classes)
+
+
+def _by_name(loss: pd.DataFrame, classes: list[Any]) -> pd.DataFrame:
+    rows, columns = list(loss.index), list(loss.columns)
+    for side, labels in {"row": rows, "column": columns}.items():
+        for name in classes:
+            if labels.count(name) != 1:
+                raise ValueError(
+                    f"loss must have one {side} for the class {name!r}; it has {labels}"
+                )
+    # A class that the rows at hand happen to lack has a column too. Any other row is an action.
+    if actions := [name for name in rows if name not in columns]:
+        raise ValueError(
+            f"loss has a row {actions[0]!r}, which is no class and would never be chosen; give the "
+            "cost of deferring as defer_cost"
+        )
+    return loss.iloc[[*map(rows.index, classes)], [*map(columns.index, classes)]]
+
+
 def class_losses(loss: Loss, classes: NDArray[Any]) -> Floats:
-    """``loss[decided][true]`` in the order of `classes`; a DataFrame is matched by class name."""
+    """``loss[decided][true]`` in the order of `classes`.
+
+    A DataFrame or a mapping is matched by class name, and an array by position.
+    """
     names = classes.tolist()
     if loss is None:
         return zero_one_loss(len(names))
+    if isinstance(loss, Mapping):
+        loss = _completed(loss, names)
     if isinstance(loss, pd.DataFrame):
-        for side, labels in {"row": loss.index, "column": loss.columns}.items():
-            for name in names:
-                if list(labels).count(name) != 1:
-                    raise ValueError(
-                        f"loss must have one {side} for the class {name!r}; it has {list(labels)}"
-                    )
-        loss = loss.iloc[
-            [*map(list(loss.index).index, names)], [*map(list(loss.columns).index, names)]
-        ]
+        loss = _by_name(loss, names)
     table = as_floats(loss, "loss", (2,))
     if table.shape != (len(names), len(names)):
         raise ValueError(

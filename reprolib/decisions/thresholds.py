@@ -16,17 +16,21 @@ from fractions import Fraction
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from reprolib.decisions.bayes import TIE_TOLERANCE
 from reprolib.inputs.arrays import Integers, as_floats, check_fraction, refuse
 
 REGIONS = ("POS", "BND", "NEG")
+_ACTIONS = ("accept", "defer", "reject")
 Regions = NDArray[np.str_]
 
 
 def _ordered_losses(loss: ArrayLike) -> list[Fraction]:
     """The six losses, row by row, as the exact decimals that were typed."""
+    if isinstance(loss, pd.DataFrame) and set(loss.index) == set(_ACTIONS):
+        loss = loss.loc[list(_ACTIONS)]
     table = as_floats(loss, "loss", (2,))
     if table.shape != (3, 2):
         raise ValueError(
@@ -62,7 +66,19 @@ class Thresholds:
 
     Numbers within 1e-12 of each other count as equal.
 
-    >>> Thresholds(0.75, 0.25).regions([0.25, 0.5, 0.75]).tolist()
+    Parameters
+    ----------
+    alpha : float
+        The least probability at which an object is accepted.
+    beta : float
+        The greatest probability at which it is rejected.
+    defers : bool
+        False for a rule with one threshold, which has no boundary.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.Thresholds(0.75, 0.25).regions([0.25, 0.5, 0.75]).tolist()
     ['NEG', 'BND', 'POS']
     """
 
@@ -87,9 +103,21 @@ class Thresholds:
         If the formulas give alpha < beta, deferring is never best: both thresholds become gamma
         and `defers` is False.
 
-        >>> Thresholds.from_loss([[0, 4], [1, 1], [4, 0]])
+        Parameters
+        ----------
+        loss : shape (3, 2)
+            A DataFrame whose rows are named "accept", "defer" and "reject" may have any order.
+
+        Returns
+        -------
+        Thresholds
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Thresholds.from_loss([[0, 4], [1, 1], [4, 0]])
         Thresholds(alpha=0.75, beta=0.25, defers=True)
-        >>> Thresholds.from_loss([[0, 4], [3, 3], [4, 0]])
+        >>> rl.Thresholds.from_loss([[0, 4], [3, 3], [4, 0]])
         Thresholds(alpha=0.5, beta=0.5, defers=False)
         """
         l11, l12, l31, l32, l21, l22 = _ordered_losses(loss)
@@ -104,7 +132,14 @@ class Thresholds:
     def pawlak(cls) -> Self:
         """Pawlak's rule, which decides only what is certain.
 
-        >>> Thresholds.pawlak()
+        Returns
+        -------
+        Thresholds
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Thresholds.pawlak()
         Thresholds(alpha=1.0, beta=0.0, defers=True)
         """
         return cls(1.0, 0.0)
@@ -115,7 +150,19 @@ class Thresholds:
 
         This is the one-parameter model of Li and Wang's Definition 4, with alpha = 1 - error.
 
-        >>> Thresholds.ziarko(0.25)
+        Parameters
+        ----------
+        error : float
+            From 0 to less than 0.5.
+
+        Returns
+        -------
+        Thresholds
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Thresholds.ziarko(0.25)
         Thresholds(alpha=0.75, beta=0.25, defers=True)
         """
         check_fraction(error, "Ziarko's error")
@@ -124,13 +171,39 @@ class Thresholds:
         return cls(1 - error, error)
 
     def regions(self, probabilities: ArrayLike) -> Regions:
-        """The region, "POS", "BND" or "NEG", of each probability, in the shape given."""
+        """The region, "POS", "BND" or "NEG", of each probability, in the shape given.
+
+        Parameters
+        ----------
+        probabilities : float or array
+
+        Returns
+        -------
+        ndarray of str
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Thresholds(0.7, 0.3).regions([0.1, 0.5]).tolist()
+        ['NEG', 'BND']
+        """
         return np.array(REGIONS).take(self._positions(probabilities))
 
     def sole_positive(self, shares: ArrayLike) -> Integers:
         """For each row of `shares`, the one column that is in POS; -1 if none is, or several are.
 
-        >>> Thresholds(0.75, 0).sole_positive([[0.1, 0.8], [0.5, 0.5], [1, 1]]).tolist()
+        Parameters
+        ----------
+        shares : shape (n, classes)
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Thresholds(0.75, 0).sole_positive([[0.1, 0.8], [0.5, 0.5], [1, 1]]).tolist()
         [1, -1, -1]
         """
         positive = self._positions(shares) == 0

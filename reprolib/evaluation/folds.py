@@ -1,118 +1,202 @@
-"""Folds that leak neither the future nor an individual's other rows."""
+"""Folds that leak neither the future, nor an individual's other rows, nor copies of a row."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from reprolib.inputs.arrays import Integers, check_count
-from reprolib.inputs.roles import CLOCK, ID, TIME
-from reprolib.inputs.text import MISSING_NUMBERS
+from reprolib.inputs.frames import Table
+from reprolib.inputs.holdout import Dependence, Splits
+from reprolib.inputs.labels import encode_labels
 
-_PARTS_OF_A_BLOCK = 3  # of its individuals, so that the others' past is left to learn from
+
+@dataclass(frozen=True, eq=False)
+class FoldPlan:
+    """Folds, with the reasons for them.
+
+    Attributes
+    ----------
+    splits : list of (train, test)
+        The positions of each fold's rows.
+    groups : ndarray of shape (n,)
+        A number that rows share if they are held out together. Pass it to `interval`.
+    safeguards : list of str
+        A sentence for each safeguard in use. Plain shuffled folds have none.
+    id_columns : list
+        The columns of X that are ids, and should not be learned from.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> from reprolib.evaluation.folds import plan_folds
+    >>> plan_folds(rl.load_dataset("wine")[0], 5).safeguards
+    []
+    """
+
+    splits: Splits
+    groups: Integers
+    safeguards: list[str]
+    id_columns: list[Any]
 
 
-def _sort_keys(times: "pd.Index[Any]") -> Any:
-    """Values that sort as the times do. Ambiguous dates are read so that the file is in order."""
-    if times.dtype.kind in "iufM":
-        return times.to_numpy()
-    text = times.astype(str)
-    if text.str.match(r"\d{4}").all():  # the year comes first, so the order is that of the numbers
-        return text.str.replace(r"\d+", lambda digits: digits[0].zfill(6), regex=True).to_numpy()
-    readings = [
-        pd.to_datetime(text, format="mixed", dayfirst=first, errors="coerce", utc=True)
-        for first in (True, False)
-    ]
-    for reading in readings:
-        if reading.is_monotonic_increasing or reading.is_monotonic_decreasing:
-            return reading.to_numpy()
-    possible = r"(?:1[3-9]|[23]\d)"  # as a day, but not as a month
-    day_first = text.str.match(rf"{possible}[-/.]").any()
-    month_first = text.str.match(rf"\d\d?[-/.]{possible}[-/.]").any()
-    if readings[0].hasnans or not (day_first or month_first or readings[0].equals(readings[1])):
-        raise ValueError(
-            f"the order of the times in {times.name!r} is unclear; sort the rows by time, write "
-            "dates year first, or leave the column out with drop="
+def plan_folds(
+    X: Table,
+    folds: int,
+    random_state: int = 0,
+    *,
+    y: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+) -> FoldPlan:
+    """The folds of `safe_folds`, with an account of the safeguards that they use.
+
+    Parameters
+    ----------
+    X, folds, random_state, y, groups, times
+        As for `safe_folds`.
+
+    Returns
+    -------
+    FoldPlan
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> from reprolib.evaluation.folds import plan_folds
+    >>> X, y = rl.load_dataset("ts19_us_interwar")
+    >>> print(*plan_folds(X, 3, y=y).safeguards)
+    Rows are decided from earlier values of 'year' alone, so the earliest get no decision.
+    """
+    rows = np.shape(X)[0]
+    check_count(folds, "the number of folds", 2)
+    codes = np.zeros(rows, dtype=np.intp) if y is None else encode_labels(y, rows)[0]
+    found = Dependence.find(X, codes, folds, groups, times)
+    safeguards = []
+    if found.ranks() is not None:
+        name = [*found.times, *found.clocks][0].name or "the index"
+        safeguards.append(
+            f"Rows are decided from earlier values of {name!r} alone, so the earliest get no "
+            "decision."
         )
-    return readings[0 if day_first else 1].to_numpy()
+    if found.individuals is not None:
+        safeguards.append(
+            f"Rows with the same {found.individuals.name!r} count as one individual's, and are "
+            "held out together."
+        )
+    if found.copies is not None:
+        safeguards.append(
+            f"{rows - found.copies.max() - 1:,} rows repeat another more exactly than chance "
+            "explains, and are held out together with it."
+        )
+    if not safeguards and folds > rows:
+        raise ValueError(f"the number of folds must be from 2 to {rows}; found {folds}")
+    if not (splits := found.splits(codes, folds, random_state)):
+        raise ValueError(
+            f"no rows can be held out under these safeguards. {' '.join(safeguards)} Name other "
+            "columns with group= and time=, or leave one out with drop="
+        )
+    return FoldPlan(splits, found.related(), safeguards, found.id_columns)
 
 
-def _keys(X: pd.DataFrame, role: str) -> "list[pd.Index[Any]]":
-    """The levels of the index that have this role, and more than one value."""
-    roles = X.attrs.get("left_out", {})
-    levels = (
-        X.index.get_level_values(n)
-        for n, name in enumerate(X.index.names)
-        if roles.get(name) == role
-    )
-    return [level for level in levels if level.nunique() > 1]
+def safe_folds(
+    X: Table,
+    folds: int,
+    random_state: int = 0,
+    *,
+    y: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+) -> Any:
+    """A ``cv`` argument, for `cross_val_decide` or scikit-learn, that does not leak.
+
+    If the rows have times, each is decided from earlier times alone, and the earliest are only
+    learned from. An individual's rows are held out together, and so are copies of a row, unless
+    chance explains them. Ids and times are looked for in the index, where `read_table` puts them,
+    and among the columns.
+
+    Parameters
+    ----------
+    X : DataFrame or array of shape (n, d)
+    folds : int
+        The number of folds. There are fewer if there are fewer individuals or times.
+    random_state : int
+        The seed of the shuffle.
+    y : array of shape (n,), optional
+        The labels. They balance the folds, and help to recognise an id among the columns.
+    groups, times : array of shape (n,) or str, optional
+        Each row's individual and its time, or the name of the column that holds them. They
+        replace what would be found.
+
+    Returns
+    -------
+    list of (train, test), or int
+        Each fold's positions. A table that needs no safeguard gives just `folds`, which means
+        shuffled, stratified folds.
+
+    See Also
+    --------
+    reprolib.evaluation.folds.plan_folds : The same folds, with the reasons for them.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> years, _ = rl.load_dataset("ts19_us_interwar")
+    >>> [(len(train), len(test)) for train, test in rl.safe_folds(years, 3)]
+    [(7, 4), (11, 4), (15, 4)]
+    """
+    plan = plan_folds(X, folds, random_state, y=y, groups=groups, times=times)
+    return plan.splits if plan.safeguards else folds
+
+
+def _dependence(X: pd.DataFrame, folds: int) -> Dependence:
+    return Dependence.find(X, np.zeros(len(X), dtype=np.intp), folds)
 
 
 def time_ranks(X: pd.DataFrame) -> Integers | None:
-    """Each row's time as a rank from 0, if the table had a time column."""
-    times, clocks = _keys(X, TIME), _keys(X, CLOCK)[:1]
-    for column in times:
-        if column.hasnans or column.isin(MISSING_NUMBERS).any():
-            raise ValueError(
-                f"the time {column.name!r} is missing in some rows; fill it in, name another "
-                "column with time=, or leave it out with drop="
-            )
-    keys = [pd.factorize(_sort_keys(column), sort=True)[0] for column in times]
-    # Several columns are no problem if they agree, as a year and a date do.
-    order = np.lexsort(keys) if keys else np.arange(len(X))
-    if any((np.diff(key[order]) < 0).any() for key in keys):
-        raise ValueError(
-            f"any of {[t.name for t in times]} may order the rows; name one with time="
-        )
-    for clock in clocks:
-        hours = pd.to_datetime(clock, format="mixed", errors="coerce", utc=True)
-        if times or hours.is_monotonic_increasing:
-            keys.append(pd.factorize(hours, sort=True)[0])
-    return (
-        np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel() if keys else None
-    )
+    """Each row's place in time.
+
+    Parameters
+    ----------
+    X : DataFrame
+
+    Returns
+    -------
+    ndarray of shape (n,), or None
+        Ranks from 0, equal for equal times. None if the table has no times.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> from reprolib.evaluation.folds import time_ranks
+    >>> time_ranks(rl.load_dataset("ts19_us_interwar")[0][2::-1]).tolist()
+    [2, 1, 0]
+    """
+    return _dependence(X, 2).ranks()
 
 
 def individuals(X: pd.DataFrame, folds: int) -> "pd.Index[Any] | None":
-    """The id column that repeats; of several, the coarsest that has a value for each fold."""
-    repeating = [column for column in _keys(X, ID) if not column.is_unique]
-    return min(repeating, key=lambda ids: (ids.nunique() < folds, ids.nunique()), default=None)
+    """Whose row each row is.
 
+    Parameters
+    ----------
+    X : DataFrame
+    folds : int
+        Of several ids, the coarsest that has this many values is taken.
 
-def safe_folds(X: pd.DataFrame, folds: int, random_state: int = 0) -> Any:
-    """A ``cv`` argument for `cross_val_decide` that suits a table from `read_table`.
+    Returns
+    -------
+    Index or None
+        The id that repeats, if there is one.
 
-    If the table had a time column, rows are decided from earlier times alone, and the earliest
-    are only learned from. If it had an id that repeats, no row is decided by a model that has
-    seen its id. Otherwise the result is just `folds`, which means shuffled, stratified folds.
-
-    >>> from reprolib import load_dataset
-    >>> years, _ = load_dataset("ts19_us_interwar")
-    >>> [(len(train), len(test)) for train, test in safe_folds(years, 3)]
-    [(7, 4), (11, 4), (15, 4)]
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from reprolib.evaluation.folds import individuals
+    >>> X = pd.DataFrame({"patient": ["Ann", "Ann", "Bo"], "heat": [36.5, 37.2, 39.1]})
+    >>> individuals(X.set_index("patient"), 2).tolist()
+    ['Ann', 'Ann', 'Bo']
     """
-    check_count(folds, "the number of folds", 2)
-    times, ids = time_ranks(X), individuals(X, folds)
-    if times is None and ids is None:
-        return folds
-    everyone = np.ones(len(X), dtype=bool)
-    splits = [(everyone, everyone)]
-    if times is not None:
-        count = min(folds, int(times.max()))
-        size = (times.max() + 1) // (count + 1)
-        starts = times.max() + 1 - size * np.arange(count, 0, -1)
-        splits = [(times < start, (start <= times) & (times < start + size)) for start in starts]
-    if ids is not None:
-        who, known = pd.factorize(ids, use_na_sentinel=False)
-        parts = folds if times is None else _PARTS_OF_A_BLOCK
-        dealt = np.random.RandomState(random_state).permutation(len(known))[who] % parts
-        tests = [(train, test & (dealt == part)) for train, test in splits for part in range(parts)]
-        splits = [(train & ~np.isin(who, who[test]), test) for train, test in tests]
-    usable = [
-        (train.nonzero()[0], test.nonzero()[0])
-        for train, test in splits
-        if train.any() and test.any()
-    ]
-    if not usable:
-        raise ValueError(f"no rows can be held out by {X.index.names}; leave one out with drop=")
-    return usable
+    return _dependence(X, folds).individuals

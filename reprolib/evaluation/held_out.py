@@ -1,121 +1,181 @@
-"""Judging a classifier that may defer, on rows that it has not seen."""
+"""Deciding each row with a model that has not seen it."""
 
+import warnings
+from inspect import signature
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
+from sklearn.model_selection import BaseCrossValidator
 from sklearn.pipeline import Pipeline
 
-from reprolib.decisions.losses import Loss, class_losses
-from reprolib.inputs.arrays import Floats, Integers, Progress, as_non_negative
+from reprolib.decisions.losses import class_losses
+from reprolib.evaluation.folds import plan_folds
+from reprolib.inputs.arrays import Integers, Progress
+from reprolib.inputs.holdout import Splits, read_key
 from reprolib.inputs.labels import encode_labels
 
 
-def _splits(cv: Any, X: Any, codes: Integers, seed: int) -> list[tuple[Integers, Integers]]:
-    if not isinstance(cv, int | np.integer):
-        return list(cv.split(X, codes) if hasattr(cv, "split") else cv)
-    if not 2 <= cv <= len(codes):
-        raise ValueError(f"the number of folds must be from 2 to {len(codes)}; found {cv}")
-    # Dealt like cards, class by class. Unlike StratifiedKFold, this takes classes of one row.
-    order = np.lexsort([np.random.RandomState(seed).permutation(len(codes)), codes])
-    tests = [np.sort(order[fold::cv]) for fold in range(cv)]
-    return [(np.setdiff1d(order, test), test) for test in tests]
+def _last_step(model: Any) -> tuple[Any, str]:
+    """The classifier at the end of any pipelines, and the prefix of its arguments."""
+    prefix = ""
+    while isinstance(model, Pipeline):
+        prefix, model = f"{prefix}{model.steps[-1][0]}__", model[-1]
+    return model, prefix
+
+
+def _given_splits(cv: Any, table: Any, codes: Integers, keys: dict[str, Any]) -> Splits:
+    """The caller's own folds, which must not break the groups or the times given with them."""
+    if hasattr(cv, "split"):
+        by_group = "groups" in keys and "Group" in type(cv).__name__
+        cv = cv.split(table, codes, keys["groups"]) if by_group else cv.split(table, codes)
+    splits = [(np.asarray(train), np.asarray(test)) for train, test in cv]
+    for train, test in splits:
+        if "groups" in keys and keys["groups"][test].isin(keys["groups"][train]).any():
+            raise ValueError(
+                "cv splits a group between training and test rows; pass a number as cv"
+            )
+        if "times" in keys and keys["times"][train].max() > keys["times"][test].min():
+            raise ValueError("cv learns from later times than it tests; pass a number as cv")
+    return splits
+
+
+def _without_ids(table: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
+    """The table with one value throughout each id column, so that a pipeline still finds it."""
+    table = table.copy(deep=False)
+    for name in columns:
+        table[name] = table[name].dropna().iloc[[0] * len(table)].array
+    return table
+
+
+def _decide(model: Any, rows: Any, losses: pd.DataFrame) -> pd.DataFrame:
+    """The columns of ``decide``, then the prediction with its probability and its risk."""
+    while isinstance(model, Pipeline):  # which hands on predict, but not decide
+        rows, model = model[:-1].transform(rows) if len(model) > 1 else rows, model[-1]
+    part: pd.DataFrame = model.decide(rows).assign(prediction=model.predict(rows))
+    if not hasattr(model, "predict_proba"):
+        return part
+    chances, known = model.predict_proba(rows), pd.Index(model.classes_)
+    named = known.get_indexer(pd.Index(part["prediction"]))
+    places = losses.index.get_indexer(known)
+    return part.assign(
+        probability=chances[np.arange(len(part)), named],
+        risk=(chances * losses.to_numpy()[np.ix_(places[named], places)]).sum(axis=1),
+    )
+
+
+def _carry_costs(part: pd.DataFrame, model: Any, losses: pd.DataFrame, width: int) -> pd.DataFrame:
+    """Add the model's costs as plain columns, which survive a CSV file."""
+    cells = (losses.index.get_indexer(pd.Index(part[name])) for name in ("prediction", "label"))
+    costs: dict[str, Any] = {"loss": losses.to_numpy()[tuple(cells)]}
+    deferring = getattr(model, "defer_cost_", getattr(model, "defer_cost", None))
+    if deferring is not None or hasattr(model, "loss_"):
+        costs["defer_cost"] = np.nan if deferring is None else float(deferring)
+    if "attributes" in part:
+        costs["share_read"] = part["attributes"] / getattr(model, "n_features_in_", width)
+    if "price" not in part and hasattr(model, "attribute_cost"):
+        costs["attribute_cost"] = float(model.attribute_cost)
+    return part.assign(**costs)
 
 
 def cross_val_decide(
     classifier: Any,
     X: Any,
     y: ArrayLike,
-    cv: Any = 10,
+    cv: int | BaseCrossValidator | Splits = 10,
     *,
+    groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
     random_state: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Decide each row with a clone of `classifier` that was fitted without it.
 
-    The classifier, or the last step of a pipeline, must have ``decide``.
+    Parameters
+    ----------
+    classifier : estimator with ``decide``, or a pipeline that ends in one
+    X : DataFrame or array of shape (n, d)
+    y : array of shape (n,)
+    cv : int, scikit-learn splitter, or list of (train, test) positions
+        A number gives the folds of `safe_folds`, which keep individuals and copies together and
+        learn only from the past. A column of a DataFrame that numbers its rows or individuals is
+        then hidden from the classifier, with a warning. Folds of your own are used as they are.
+    groups, times : array of shape (n,) or str, optional
+        Each row's individual and its time, or the name of the column that holds them. They are
+        also passed to a classifier whose ``fit`` takes them.
+    random_state : int
+        The seed of the shuffle.
+    progress : callable, optional
+        Called with the share of the folds that is done.
 
-    `cv` is a number of shuffled, stratified folds, a scikit-learn splitter, or a list of
-    (train, test) positions. Rows in time order need a splitter such as ``TimeSeriesSplit``.
+    Returns
+    -------
+    DataFrame
+        Indexed by the positions of the tested rows. After the columns of ``decide`` come
+        ``prediction`` (the class that is named if deferring is not allowed), its ``probability``
+        and ``risk``, ``label`` (the truth) and ``fold``. The classifier's costs follow: ``loss``
+        (of the prediction), ``defer_cost``, and where they apply ``share_read`` and
+        ``attribute_cost``. ``attrs["safeguards"]`` says in sentences how rows were held out.
 
-    The result is indexed by the positions of the tested rows. It has the columns of ``decide``,
-    then ``prediction``, ``label`` (the truth), ``fold``, and ``risk`` if the classifier has one.
+    See Also
+    --------
+    score_decisions, risk_coverage, safe_folds
 
+    Examples
+    --------
+    >>> import reprolib as rl
     >>> from sklearn.dummy import DummyClassifier
-    >>> from reprolib import MinimumRiskClassifier
-    >>> model = MinimumRiskClassifier(DummyClassifier(), defer_cost=0.25)
-    >>> scores = score_decisions(cross_val_decide(model, np.zeros((4, 1)), list("aabb"), cv=2))
+    >>> model = rl.MinimumRiskClassifier(DummyClassifier(), defer_cost=0.3)
+    >>> scores = rl.score_decisions(rl.cross_val_decide(model, [[0]] * 4, list("aabb"), cv=2))
     >>> scores["decided"], scores["cost"]
-    (0.0, 0.35)
+    (0.0, 0.3)
     """
     table = X if isinstance(X, pd.DataFrame | np.ndarray) else pd.DataFrame(X)
     codes, classes = encode_labels(y, len(table))
-    labels = pd.Series(classes[codes]).infer_objects().to_numpy()
-    splits, parts = _splits(cv, table, codes, random_state), []
+    classes = pd.Series(classes).infer_objects().to_numpy()
+    labels: NDArray[Any] = classes[codes]
+    given = {"groups": groups, "times": times}
+    keys = {
+        name: read_key(key, X, len(table), name) for name, key in given.items() if key is not None
+    }
+
+    safeguards: list[str] = []
+    if isinstance(cv, int | np.integer):
+        plan = plan_folds(X, cv, random_state, y=codes, **keys)
+        splits, safeguards = plan.splits, plan.safeguards
+        if plan.id_columns and isinstance(table, pd.DataFrame):
+            table = _without_ids(table, plan.id_columns)
+            note = f"The columns {plan.id_columns} are ids, and were hidden from the classifier."
+            warnings.warn(f"{note} To learn from them, pass your own folds as cv.", stacklevel=2)
+            safeguards = [*safeguards, note]
+    else:
+        splits = _given_splits(cv, table, codes, keys)
+
+    template = clone(classifier)
+    last, prefix = _last_step(template)
+    if not hasattr(last, "decide"):
+        raise ValueError(f"{type(last).__name__} has no decide; wrap it in MinimumRiskClassifier")
+    losses = pd.DataFrame(class_losses(getattr(last, "loss", None), classes), classes, classes)
+    if getattr(last, "loss", None) is not None:
+        last.set_params(loss=losses)  # by name, since a fold may lack a class
+    wanted = [name for name in keys if name in signature(last.fit).parameters]
+
+    parts = []
     for fold, (train, test) in enumerate(splits, 1):
-        model = clone(classifier).fit(table.take(train, axis=0), labels[train])
-        rows = table.take(test, axis=0)
-        while isinstance(model, Pipeline):  # which hands on predict, but not decide
-            rows, model = model[:-1].transform(rows) if len(model) > 1 else rows, model[-1]
-        part = model.decide(rows).set_axis(test)
-        part = part.assign(prediction=model.predict(rows), label=labels[test], fold=fold)
-        parts.append(
-            part.assign(risk=model.risk(rows).min(axis=1)) if hasattr(model, "risk") else part
-        )
+        options = {prefix + name: keys[name][train] for name in wanted}
+        model = clone(template).fit(table.take(train, axis=0), labels[train], **options)
+        part = _decide(model, table.take(test, axis=0), losses).set_axis(test)
+        part = part.assign(label=labels[test], fold=fold)
+        parts.append(_carry_costs(part, _last_step(model)[0], losses, table.shape[1]))
         if progress:
             progress(fold / len(splits))
     decisions: pd.DataFrame = pd.concat(parts).sort_index(kind="stable").rename_axis("row")
-    decisions.attrs["attributes"] = table.shape[1]
-    return decisions
-
-
-def _losses(decisions: pd.DataFrame, loss: Loss) -> Floats:
-    """The loss of each row's prediction."""
-    both = np.concatenate([decisions[name].to_numpy(object) for name in ("prediction", "label")])
-    codes, classes = encode_labels(both, None)
-    return np.asarray(class_losses(loss, classes)[tuple(codes.reshape(2, -1))])
-
-
-def risk_coverage(
-    decisions: pd.DataFrame, coverage: ArrayLike, loss: Loss = None
-) -> "pd.Series[float]":
-    """The mean loss when only the least risky rows are decided, at each share in `coverage`.
-
-    `decisions` comes from `cross_val_decide` on a `MinimumRiskClassifier`. Rows of equal risk
-    count equally, so their order has no effect.
-    """
-    shares = as_non_negative(coverage, "coverage", (1,))
-    steps = pd.Series(_losses(decisions, loss)).groupby(decisions["risk"].round(12).to_numpy())
-    rows, total = (np.append(0, part.cumsum()) for part in (steps.size(), steps.sum()))
-    decided = np.clip(shares * len(decisions), 1, len(decisions))
-    return pd.Series(np.interp(decided, rows, total) / decided, pd.Index(shares, name="coverage"))
-
-
-def score_decisions(
-    decisions: pd.DataFrame,
-    loss: Loss = None,
-    defer_cost: float = 0.25,
-    attribute_cost: float = 0.1,
-) -> dict[str, float]:
-    """Summarise a result of `cross_val_decide`.
-
-    Returns the share ``decided``, the ``accuracy`` of those decisions, the mean share of
-    ``attributes`` read, and the mean ``cost``: the loss of a decision or `defer_cost`, plus
-    `attribute_cost` times the share of attributes. `loss` is as for `MinimumRiskClassifier`.
-    """
-    deferred = decisions["deferred"].to_numpy(bool)
-    read = (
-        decisions["attributes"].mean() / decisions.attrs["attributes"]
-        if "attributes" in decisions
-        else 1
-    )
-    losses = np.where(deferred, defer_cost, _losses(decisions, loss))
-    right = (decisions["prediction"] == decisions["label"]).to_numpy()
-    return {
-        "decided": float(1 - deferred.mean()),
-        "accuracy": np.nan if deferred.all() else float(right[~deferred].mean()),
-        "attributes": float(read),
-        "cost": float(losses.mean() + attribute_cost * read),
+    decisions.attrs = {
+        "attributes": table.shape[1],
+        "classes": classes.tolist(),
+        "loss": losses.to_numpy().tolist(),
+        "safeguards": safeguards,
     }
+    return decisions

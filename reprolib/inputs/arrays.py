@@ -98,9 +98,21 @@ def check_count(value: object, name: str, least: int = 1) -> None:
 
 
 def min_max_scale(X: ArrayLike) -> Floats:
-    """Map each column of `X`, shape (n, d), onto [0, 1]. A constant column becomes 0.
+    """Map each column onto [0, 1]. A constant column becomes 0.
 
-    >>> min_max_scale([[1, 5], [2, 5], [5, 5]]).tolist()
+    Parameters
+    ----------
+    X : DataFrame or array of shape (n, d)
+        Numbers, none missing.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.min_max_scale([[1, 5], [2, 5], [5, 5]]).tolist()
     [[0.0, 0.0], [0.25, 0.0], [1.0, 0.0]]
     """
     points = as_points(X)

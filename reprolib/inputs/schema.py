@@ -1,7 +1,8 @@
 """Tables that mix categories and numbers, encoded for an estimator.
 
 Text, boolean and categorical columns are categories, and floats are continuous. Integers are
-continuous unless the estimator says otherwise.
+continuous unless the estimator says otherwise. Numbers stay numbers when a "?" or "NA" among them
+has made their column one of text.
 """
 
 from collections.abc import Hashable, Sequence
@@ -16,12 +17,15 @@ from pandas.api.types import infer_dtype
 from reprolib.inputs.arrays import Floats, Integers, as_floats
 from reprolib.inputs.frames import cell_text, short_range
 from reprolib.inputs.names import column_position
+from reprolib.inputs.text import BLANKS, MISSING_NUMBERS
 
 MISSING, UNSEEN = -1, -2  # the codes of a category that is absent, or was not in the training rows
 
 Categorical = Sequence[Hashable] | Literal["all"] | None
 
 _FLOATS = ("floating", "mixed-integer-float", "decimal")
+_MARKERS = BLANKS | MISSING_NUMBERS
+_FEW_NUMBERS = 12  # no more than this may be the names of categories
 _TIMES = ("datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period")
 
 
@@ -63,10 +67,38 @@ def _distinct(column: "pd.Series[Any]") -> "pd.Index[Any]":
     return ordered
 
 
+def _without_markers(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The column as objects, with NaN for each marker of a missing number."""
+    cells = column.astype(object)
+    return cells.mask(cells.isna() | cells.astype(str).str.strip().isin(_MARKERS), np.nan)
+
+
+def _holds_numbers(name: Hashable, column: "pd.Series[Any]", kind: str) -> bool:
+    """Whether a column of text or mixed values is really one of measurements."""
+    if kind not in ("string", "mixed", "mixed-integer"):
+        return False
+    distinct = pd.Series(column.dropna().unique(), dtype=object)
+    values = _without_markers(distinct).dropna()
+    numbers = pd.to_numeric(values, errors="coerce")
+    words, numbers = values[numbers.isna()], numbers.dropna()
+    if numbers.empty or values.astype(str).str.match(r"\s*0\d").any():  # codes have leading zeros
+        return False
+    measured = len(numbers) > _FEW_NUMBERS and (kind != "string" or (numbers % 1 != 0).any())
+    if measured and 0 < len(words) <= 3 and column.isin(words).mean() <= 0.1:
+        raise ValueError(
+            f"column {name!r} holds numbers, but also {words.iloc[0]!r}; replace that with a "
+            "number or NaN, or name the column in categorical="
+        )
+    marked = len(values) < len(distinct)
+    return words.empty and (marked or (measured and len(numbers) > column.count() / 2))
+
+
 @dataclass(frozen=True, eq=False)
 class Schema:
     """Which columns are categories, and the values that each had in the training rows.
 
+    >>> import pandas as pd
+    >>> from reprolib.inputs.schema import Schema
     >>> schema = Schema.learn(pd.DataFrame({"sky": ["sun", "rain"], "heat": [30.0, 12.5]}))
     >>> later = pd.DataFrame({"sky": ["sun", None, "fog"], "heat": [1, 2, 3]})
     >>> codes, values = schema.encode(later)
@@ -92,7 +124,8 @@ class Schema:
             kind = infer_dtype(column, skipna=True)
             if kind == "complex" or kind in _TIMES:
                 raise ValueError(f"column {name!r} holds {kind} values: convert it or leave it out")
-            if kind not in (*_FLOATS, "integer") or position in (chosen or ()):
+            numeric = kind in (*_FLOATS, "integer")
+            if position in (chosen or ()) or not (numeric or _holds_numbers(name, column, kind)):
                 categories[position] = _distinct(column)
             elif kind == "integer" and chosen is None and integer_categories:
                 values = _distinct(column)
@@ -138,7 +171,7 @@ class Schema:
             values = np.column_stack(
                 [
                     as_floats(
-                        column.astype(object).where(column.notna(), np.nan),
+                        _without_markers(column),
                         f"column {name!r}",
                         (1,),
                         finite=False,
