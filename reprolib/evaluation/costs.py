@@ -35,9 +35,7 @@ def _named_classes(decisions: pd.DataFrame) -> NDArray[Any]:
         if column in decisions:
             named = np.where(decisions[column].notna(), decisions[column].to_numpy(object), named)
     if (lacking := pd.isna(named) & ~_deferred(decisions)).any():
-        raise ValueError(
-            f"row {lacking.argmax()} is not deferred, yet the column 'decision' is blank"
-        )
+        raise ValueError(f"row {lacking.argmax()} is not deferred, yet has no 'decision'")
     labels = _need(decisions, "label").to_numpy(object)
     named = np.where(pd.isna(named), labels, named)
     # A CSV file can retype one column and not the other, as when blanks turn 1 into 1.0.

@@ -34,9 +34,7 @@ def _given_splits(cv: Any, table: Any, codes: Integers, keys: dict[str, Any]) ->
     splits = [(np.asarray(train), np.asarray(test)) for train, test in cv]
     for train, test in splits:
         if "groups" in keys and keys["groups"][test].isin(keys["groups"][train]).any():
-            raise ValueError(
-                "cv splits a group between training and test rows; pass a number as cv"
-            )
+            raise ValueError("cv splits a group between two folds; pass a number as cv")
         if "times" in keys and keys["times"][train].max() > keys["times"][test].min():
             raise ValueError("cv learns from later times than it tests; pass a number as cv")
     return splits
@@ -137,13 +135,12 @@ def cross_val_decide(
     classes = pd.Series(classes).infer_objects().to_numpy()
     labels: NDArray[Any] = classes[codes]
     given = {"groups": groups, "times": times}
-    keys = {
-        name: read_key(key, X, len(table), name) for name, key in given.items() if key is not None
-    }
+    given = {name: key for name, key in given.items() if key is not None}
+    keys = {name: read_key(key, X, len(table), name) for name, key in given.items()}
 
     safeguards: list[str] = []
     if isinstance(cv, int | np.integer):
-        plan = plan_folds(X, cv, random_state, y=codes, **keys)
+        plan = plan_folds(X, cv, random_state, y=codes, **given)
         splits, safeguards = plan.splits, plan.safeguards
         if plan.id_columns and isinstance(table, pd.DataFrame):
             table = _without_ids(table, plan.id_columns)

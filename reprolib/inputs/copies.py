@@ -30,11 +30,15 @@ def _repeated_in_step(sizes: Integers) -> bool:
 def _repeated_in_isolation(table: pd.DataFrame, first: Integers, sizes: Integers) -> bool:
     """Whether rows repeat although no other row comes near them. Chance makes near misses too."""
     distinct = table.iloc[first, :_COLUMNS]
+    fractional = np.array([dtype.kind == "f" for dtype in distinct.dtypes])
     codes = np.array([pd.factorize(column)[0] + 1 for _, column in distinct.items()])
+    # Columns that restate each other, as two dummies of one vote do, count once.
+    once = list({row.tobytes(): place for place, row in enumerate(codes)}.values())
+    codes, fractional = codes[once], fractional[once]
     agreement = np.array([np.square(np.bincount(c, sizes) / sizes.sum()).sum() for c in codes])
     if sizes @ (sizes - 1) <= 3 * sizes.sum() ** 2 * agreement.prod():
         return False  # even independent columns would repeat this often
-    measured = (distinct.dtypes.map(lambda dtype: dtype.kind == "f")) & (agreement < 3 / len(first))
+    measured = fractional & (agreement < 3 / len(first))
     if sizes.mean() > 10 and measured.sum() < 2:
         return False  # a few kinds of row, such as a town with its postcode
     repeated = np.flatnonzero(sizes > 1)

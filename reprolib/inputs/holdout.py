@@ -83,6 +83,8 @@ class Dependence:
         elif "left_out" in X.attrs:  # and so is a column that the reader was told to keep
             kept = set(X.attrs.get("columns", ())) - set(X.attrs["left_out"])
             roles = {p: r for p, r in roles.items() if r == TRAIT or table.columns[p] not in kept}
+        if isinstance(groups, str) and groups in table.columns:
+            roles[list(table.columns).index(groups)] = ID
         keys += [(role, pd.Index(table.iloc[:, place])) for place, role in roles.items()]
 
         def having(*wanted: str) -> "list[pd.Index[Any]]":

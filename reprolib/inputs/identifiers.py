@@ -72,6 +72,10 @@ class Candidate:
         return self._numbers is not None and self._numbers[0] != 1 and self._numbers[-1] <= 120
 
     @property
+    def _has_no_gap(self) -> bool:
+        return self._numbers is not None and bool((np.diff(self._numbers) == 1).all())
+
+    @property
     def _is_long_code(self) -> bool:
         """Numbers of five or more digits, all of one length, that are not round like prices."""
         numbers = self._numbers
@@ -99,7 +103,10 @@ class Candidate:
     def is_named_as_id(self) -> bool:
         """Whether the name speaks for an id. That of a kind, such as product_type_id, does not."""
         person = _SAYS_PERSON.search(self.name) and not self._is_words
-        return bool(person or (_SAYS_ID.search(self.name) and not _SAYS_KIND.search(self.name)))
+        # "patientid" and "paid" end alike, so there the values must look issued as well.
+        joined = self.name.lower().endswith("id") and (self._has_no_gap or self._is_long_code)
+        says_id = joined or _SAYS_ID.search(self.name)
+        return bool(person or (says_id and not _SAYS_KIND.search(self.name)))
 
     def numbers_rows(self, *, first: bool, named: bool) -> bool:
         """Whether nearly every row has a value of its own, which was issued and not measured."""
@@ -167,13 +174,13 @@ class Candidate:
         if self._numbers is None or self.is_named_as_id or self._is_long_code:
             return False
         if self._is_age_like:
-            return not (self._numbers[0] == 0 and alike.labels >= 0.9)
+            return not (self._has_no_gap and alike.labels >= 0.9)
         return self._expected_collisions < len(self.values) / 5 and not self._is_sorted
 
 
 def is_named_as_id(name: str) -> bool:
     """Whether a name alone suggests an id."""
-    return bool(_SAYS_ID.search(name) or _SAYS_PERSON.search(name))
+    return name.lower().endswith("id") or bool(_SAYS_ID.search(name) or _SAYS_PERSON.search(name))
 
 
 def _is_whole(column: "pd.Series[Any]") -> bool:

@@ -23,15 +23,15 @@ _SAMPLE = 200
 def _is_personal(name: str, column: "pd.Series[Any]") -> bool:
     """Whether dates are scattered over a lifetime in no order, as dates of birth are."""
     sample = column.iloc[:: max(1, len(column) // _SAMPLE)].astype(str)
-    days = pd.to_datetime(sample, format="mixed", errors="coerce", utc=True).dropna()
-    years = (days.max() - days.min()).days / 365 if len(days) else 0
+    years = np.array([int(year[0]) for text in sample if (year := re.search(r"\d{4}", text))])
     if _BIRTH_NAME.search(name):
-        return years > 2
-    if years < 25 or name == "None" or _STAMP_NAME.search(name) or _PERIOD_NAME.search(name):
+        return not len(years) or bool(np.ptp(years) > 2)
+    if name == "None" or _STAMP_NAME.search(name) or _PERIOD_NAME.search(name):
         return False
-    gaps = days.drop_duplicates().sort_values().diff().dt.days
-    regular = gaps.quantile(0.9) <= 1.2 * gaps.median() or days.dt.day.nunique() <= 4
-    return bool(abs(np.corrcoef(np.arange(len(days)), days.rank())[0, 1]) < 0.5 and not regular)
+    if not len(years) or np.ptp(years) < 25:
+        return False
+    monthly = sample.str.replace(r"\d{4}", "", regex=True).nunique() <= 13
+    return bool(abs(np.corrcoef(np.arange(len(years)), years)[0, 1]) < 0.5 and not monthly)
 
 
 def time_role(name: str, dtype: Any, table: pd.DataFrame, position: int) -> str | None:

@@ -49,3 +49,18 @@ def test_a_category_is_found_again_when_another_file_types_it_differently():
         pd.DataFrame({"rooms": [2.0, 1.0, 4.0], "lift": ["TRUE", "false", "?"]})
     )
     assert codes.T.tolist() == [[1, 0, UNSEEN], [1, 0, UNSEEN]]
+
+
+@pytest.mark.parametrize("marker", ["?", "NA", " ", "-"])
+@pytest.mark.parametrize("kind", [object, str])
+@pytest.mark.parametrize("numbers", [np.arange(40) / 7, np.arange(40) % 5])
+def test_one_marker_does_not_turn_numbers_into_categories(marker, kind, numbers):
+    table = pd.DataFrame({"x": pd.Series([marker, *numbers.tolist()], dtype=object).astype(kind)})
+    np.testing.assert_allclose(Schema.learn(table).encode(table)[1].ravel(), [np.nan, *numbers])
+
+
+def test_a_stray_word_among_measurements_is_refused_and_codes_stay_categories():
+    with pytest.raises(ValueError, match="column 'x' holds numbers, but also 'broken'"):
+        Schema.learn(pd.DataFrame({"x": ["broken", *np.arange(40) / 7]}))
+    codes = pd.DataFrame({"post": ["01", "02", "?"], "rooms": ["1", "2", "3+"], "n": list("123")})
+    assert Schema.learn(codes).continuous == []
