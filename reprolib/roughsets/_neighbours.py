@@ -1,13 +1,14 @@
 """Exact counts of each point's neighbours by class, in memory that grows only with the points.
 
-Points are sorted by class and then along their most spread-out axis, and cut into blocks. Two
-blocks whose bounding boxes are too far apart are never compared, which saves most of the work when
-there are few attributes.
+The points of each class are cut into compact blocks. Two blocks whose bounding boxes are wholly
+near, or wholly far, are counted without looking at their points, which saves most of the work when
+there are few attributes. The other pairs of blocks are compared a tile at a time.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import pairwise
 from threading import Lock
 from typing import Any
 
@@ -16,28 +17,11 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from reprolib.inputs.arrays import Floats, Integers, Mask, Progress
-from reprolib.roughsets._tiles import Block, Tile
+from reprolib.roughsets._blocks import Blocks
+from reprolib.roughsets._tiles import Tiles
 
-TILE = 504  # a float32 tile of pairs is 1 MB, and half a side's count fits in a byte
-_BYTE = 252
+TILE = 3000  # about this many points meet a block at once, which takes 3 MB in float32
 _THREADED_PAIRS = 5e7  # fewer are counted sooner than threads start
-
-
-def _down(near: Mask) -> NDArray[Any]:
-    """The number of near pairs in each column. Bytes add up fastest, so go in runs that fit one."""
-    ones = near.view(np.uint8)
-    total: NDArray[Any] = np.add.reduce(ones[:_BYTE], axis=0, dtype=np.uint8)
-    if len(ones) > _BYTE:
-        total = np.add(total, np.add.reduce(ones[_BYTE:], axis=0, dtype=np.uint8), dtype=np.uint16)
-    return total
-
-
-def _across(near: Mask) -> NDArray[Any]:
-    """The number of near pairs in each row."""
-    if near.shape[1] % 8 or not near.flags.c_contiguous:
-        return np.asarray(np.add.reduce(near.view(np.uint8), axis=1, dtype=np.uint16))
-    eight_sums = np.einsum("ij->i", near.view(np.uint64)).view(np.uint8)  # a word adds eight bytes
-    return np.asarray(eight_sums.reshape(-1, 8) @ np.ones(8, np.float32), dtype=np.uint16)
 
 
 @contextmanager
@@ -57,83 +41,96 @@ def _mapper(pairs: float) -> Iterator[Callable[..., Iterator[Any]]]:
 
 
 class Neighbours:
-    """Labelled points, prepared for counting. Limits are squared distances."""
+    """Labelled points, prepared for counting. Limits are squared distances.
 
-    def __init__(self, points: Floats, codes: Integers) -> None:
-        sample = points[:: max(1, len(points) // 255)]
-        self._classes, self._axis = int(codes.max()) + 1, int(sample.std(axis=0).argmax())
-        # Rounding grows with the distance from the origin, so move that to the bulk of the data.
-        self._centre = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2]
-        self._scale = 1 / max(float(np.abs(points - self._centre).max()), 1.0)
-        self._places, self._blocks = self._split(points, codes)
-        self._low = np.array([block.points.min(axis=0) for block in self._blocks])
-        self._high = np.array([block.points.max(axis=0) for block in self._blocks])
+    `codes` are the classes that are counted, and `guide` those that choose a pair's limit.
+    """
 
-    def _split(self, points: Floats, codes: Integers) -> tuple[Integers, list[Block]]:
-        """Each point's place in the blocks, and the blocks."""
-        order = np.lexsort([points[:, self._axis], codes])
-        points, codes = points[order], codes[order]
-        spans = (slice(start, start + TILE) for start in range(0, len(points), TILE))
-        return order.argsort(), [
-            Block.of(rows, points, codes, self._centre, self._scale) for rows in spans
-        ]
+    def __init__(self, points: Floats, codes: Integers, guide: Integers | None = None) -> None:
+        guide = codes if guide is None else guide
+        self._blocks = blocks = Blocks(points, codes * (guide.max() + 1) + guide)
+        self._tiles = Tiles(blocks.points)
+        first = blocks.order[blocks.starts]
+        self._codes, self._guide = codes[first], guide[first]  # of each block
+        self._classes = int(codes.max()) + 1
 
-    def _reached(self, block: Block, limit: float) -> list[Block]:
-        """Our blocks that may hold a point within `limit` of one in `block`."""
-        if len(self._blocks) == 1:
-            return self._blocks
-        gaps = np.maximum(
-            self._low - block.points.max(axis=0), block.points.min(axis=0) - self._high
-        )
-        least = np.square(np.maximum(gaps, 0)).sum(axis=1)
-        return [self._blocks[number] for number in np.flatnonzero(least <= limit * (1 + 1e-9))]
+    def _sizes(self, blocks: Mask) -> Integers:
+        """How many points of each class some blocks hold."""
+        sizes = np.bincount(self._codes[blocks], self._blocks.sizes[blocks], self._classes)
+        return sizes.astype(np.intp)
+
+    def _compare(
+        self, queries: Floats, blocks: Integers, limit: float
+    ) -> tuple[Integers, Integers, NDArray[np.uint8]]:
+        """Compare a block of queries with some of our blocks, point by point.
+
+        The result is the queries' counts, shape (classes, queries); the places of the points that
+        were compared; and how many queries are near each of those.
+        """
+        places, offsets = self._blocks.members(blocks)
+        by_block = np.empty((len(queries), len(blocks)), dtype=np.uint8)
+        by_place = np.empty(len(places), dtype=np.uint8)
+        cuts = (np.flatnonzero(np.diff(offsets // TILE)) + 1).tolist()
+        ends = [*offsets.tolist(), len(places)]
+        for first, last in pairwise([0, *cuts, len(blocks)]):
+            tile, starts = slice(ends[first], ends[last]), offsets[first:last] - ends[first]
+            near = self._tiles.near(queries, places[tile], limit).view(np.uint8)
+            by_block[:, first:last] = np.add.reduceat(near, starts, axis=1, dtype=np.uint8)
+            by_place[tile] = near.sum(axis=0, dtype=np.uint8)
+        present, starts = np.unique(self._codes[blocks], return_index=True)
+        by_class = np.zeros((self._classes, len(queries)), dtype=np.intp)
+        by_class[present] = np.add.reduceat(by_block.T, starts, dtype=np.intp)
+        return by_class, places, by_place
 
     def among(self, intra: float, inter: float, progress: Progress | None = None) -> Integers:
         """For each point, how many of each class are near it; shape (n, classes).
 
-        `intra` is the limit within a class, and `inter` the limit between classes.
+        `intra` is the limit for two points with the same guide, and `inter` for the other pairs.
         """
-        n, adding = len(self._places), Lock()
+        blocks, n, adding = self._blocks, len(self._blocks.order), Lock()
         counts = np.zeros((self._classes, n), dtype=np.intp)
 
-        def count(b: Block) -> float:
-            sums = []
-            for a in self._reached(b, max(intra, inter)):
-                if a.rows.start <= b.rows.start:  # the relation is symmetric: a tile serves both
-                    near = Tile(a, b, self._scale).related(intra, inter)
-                    sums += [(code, b.rows, _down(near[rows])) for code, rows in a.classes.items()]
-                    if a is not b:
-                        sums += [
-                            (code, a.rows, _across(near[:, span]))
-                            for code, span in b.classes.items()
-                        ]
+        def count(b: int) -> float:
+            rows, limits = blocks.span(b), np.where(self._guide == self._guide[b], intra, inter)
+            whole, partly = blocks.reach(blocks.low[b], blocks.high[b], limits)
             with adding:
-                for code, rows, found in sums:
-                    counts[code, rows] += found
-            return float(min(b.rows.stop / n, 1) ** 2)
+                counts[:, rows] += self._sizes(whole)[:, None]
+            partly[b + 1 :] = False  # the relation is symmetric: one comparison serves both blocks
+            for limit in set(limits[partly].tolist()):
+                others = np.flatnonzero(partly & (limits == limit))
+                by_class, places, by_place = self._compare(blocks.points[rows], others, limit)
+                earlier = slice(places.searchsorted(rows.start))
+                with adding:
+                    counts[:, rows] += by_class
+                    counts[self._codes[b]][places[earlier]] += by_place[earlier]
+            return float(rows.stop / n) ** 2
 
         with _mapper(n * n / 2) as spread:
-            for share in spread(count, self._blocks):
+            for share in spread(count, range(len(blocks))):
                 if progress:
                     progress(share)
-        return counts.T[self._places]
+        result = np.empty((n, self._classes), dtype=np.intp)
+        result[blocks.order] = counts.T
+        return result
 
     def around(self, queries: Floats, limits: Sequence[float]) -> Integers:
         """The same for unlabelled `queries`, at each limit; shape (limits, queries, classes).
 
         Queries may lie up to 1e15 times as far from the centre as the points do.
         """
-        counts = np.zeros((len(limits), self._classes, len(queries)), dtype=np.intp)
-        places, blocks = self._split(queries, np.zeros(len(queries), dtype=np.intp))
+        counts = np.zeros((len(limits), len(queries), self._classes), dtype=np.intp)
+        if not len(queries):
+            return counts
+        asked = Blocks(queries, np.zeros(len(queries), dtype=np.intp))
 
-        def count(b: Block) -> None:
-            for a in self._reached(b, max(limits)):
-                tile = Tile(a, b, self._scale)
-                for at_limit, limit in zip(counts, limits, strict=True):
-                    near = tile.within(limit)
-                    for code, rows in a.classes.items():
-                        at_limit[code, b.rows] += _down(near[rows])
+        def count(b: int) -> None:
+            points, rows = asked.points[asked.span(b)], asked.order[asked.span(b)]
+            for at_limit, limit in zip(counts, limits, strict=True):
+                whole, partly = self._blocks.reach(asked.low[b], asked.high[b], limit)
+                at_limit[rows] = self._sizes(whole)
+                if partly.any():
+                    at_limit[rows] += self._compare(points, np.flatnonzero(partly), limit)[0].T
 
-        with _mapper(len(queries) * len(self._places)) as spread:
-            list(spread(count, blocks))
-        return counts.transpose(0, 2, 1)[:, places]
+        with _mapper(len(queries) * len(self._blocks.order)) as spread:
+            list(spread(count, range(len(asked))))
+        return counts

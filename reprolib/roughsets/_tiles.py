@@ -6,11 +6,7 @@ that out for every pair is slow, so a float32 matrix product estimates a whole t
 bound of the limit are worked out in full. The estimate changes the speed and never the answer.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
-from numpy.typing import NDArray
 
 from reprolib.inputs.arrays import Floats, Integers, Mask
 
@@ -20,79 +16,43 @@ _UNDERFLOW = 2.0**-100  # far above all that a product can lose below float32's 
 _EVERYTHING = 1e37  # a limit that float32 can hold, and no estimate reaches
 
 
-@dataclass(frozen=True)
-class Block:
-    """Consecutive points, sorted by class."""
+class Tiles:
+    """Points, prepared for comparison with a few others at a time."""
 
-    rows: slice
-    points: Floats
-    codes: Integers
-    left: NDArray[np.float32]  # a.left @ b.right estimates the scaled squared distances
-    right: NDArray[np.float32]
-    largest_norm: float
+    def __init__(self, points: Floats) -> None:
+        self._points = points
+        # Rounding grows with the distance from the origin, so move that to the bulk of the data.
+        sample = points[:: max(1, len(points) // 63)]
+        self._centre = np.sort(sample, axis=0)[len(sample) // 2]
+        b = points - self._centre
+        self._scale = 1 / max(float(b.max()), -float(b.min()), 1.0)
+        b *= self._scale
+        self._norms = np.einsum("ij,ij->i", b, b)
+        self._terms = np.column_stack([b, self._norms, np.ones(len(b))]).astype(np.float32)
 
-    @classmethod
-    def of(
-        cls, rows: slice, points: Floats, codes: Integers, centre: Floats, scale: float
-    ) -> "Block":
-        """Some `rows` of all the points, prepared for estimates around `centre`."""
-        z = (points[rows] - centre) * scale
-        norms, ones = np.einsum("ij,ij->i", z, z), np.ones(len(z))
-        left = np.column_stack([z, norms, ones]).astype(np.float32)
-        right = np.vstack([-2 * z.T, ones, norms]).astype(np.float32)
-        return cls(rows, points[rows], codes[rows], left, right, float(norms.max()))
-
-    @cached_property
-    def classes(self) -> dict[int, slice]:
-        """Where the points of each class are."""
-        present, starts = np.unique(self.codes, return_index=True)
-        spans = map(slice, starts.tolist(), [*starts[1:].tolist(), len(self.codes)])
-        return dict(zip(present.tolist(), spans, strict=True))
-
-
-def _positions(mask: Mask) -> Integers:
-    """``np.flatnonzero`` for a mask that is nearly all False, searched eight values to a byte."""
-    runs = np.packbits(mask).view(bool).nonzero()[0]
-    if len(runs) == 0:
-        return runs
-    nearby = (8 * runs[:, None] + np.arange(8)).ravel()
-    nearby = nearby[nearby < mask.size]
-    return np.asarray(nearby[mask.take(nearby)])
-
-
-class Tile:
-    """All pairs of a point from one block and a point from another."""
-
-    def __init__(self, a: Block, b: Block, scale: float) -> None:
-        self.a, self.b, self.scale = a, b, scale
-        self.estimate = a.left @ b.right
+    def near(self, queries: Floats, chosen: Integers, limit: float) -> Mask:
+        """Which pairs of a query (a row) and a `chosen` point (a column) are within `limit`."""
+        a = (queries - self._centre) * self._scale
+        norms, scaled = np.einsum("ij,ij->i", a, a), min(limit * self._scale**2, _EVERYTHING)
         # A dot product of m terms is off by at most mu / (1 - mu) times the sum of their sizes
-        # (Higham 2002, section 3.1), and that sum is at most 2 (|a|^2 + |b|^2). Here m = d + 2;
-        # six more roundings cover the conversion of the operands to float32.
-        mu = (a.points.shape[1] + 8) * _ROUNDING
-        self.error = 2 * mu / (1 - mu) * (a.largest_norm + b.largest_norm) + _UNDERFLOW
+        # (Higham 2002, section 3.1), and that sum is at most 2 (|a|^2 + |b|^2) + limit + slack.
+        # Here m = d + 2; six more roundings cover the conversions to float32.
+        mu = (a.shape[1] + 8) * _ROUNDING
+        sizes = 2 * (norms.max() + self._norms[chosen].max()) + scaled
+        slack = mu / (1 - 2 * mu) * sizes + _UNDERFLOW
+        terms = np.column_stack([-2 * a, np.ones(len(a)), norms - scaled + slack])
+        excess = terms.astype(np.float32) @ self._terms.take(chosen, axis=0).T
 
-    def within(self, limit: float, rows: slice = slice(None), columns: slice = slice(None)) -> Mask:
-        """Which pairs have a squared distance of at most `limit`."""
-        estimate, a, b = self.estimate[rows, columns], self.a.points[rows], self.b.points[columns]
-        scaled = min(limit * self.scale**2, _EVERYTHING)
-        slack = self.error + 4 * _ROUNDING * scaled  # the comparison rounds the limit to float32
-        near: Mask = estimate <= scaled - slack
-        unsure = estimate <= scaled + slack
-        unsure ^= near
-        pairs = _positions(unsure)
+        # A pair is surely near if its excess is at most 0, and surely far if it is above twice the
+        # slack. Read as unsigned integers, positive floats keep their order and negative ones come
+        # last, so a single comparison finds the pairs in between.
+        near: Mask = excess <= 0
+        bits, doubt = excess.view(np.uint32), np.float32(2 * slack).view(np.uint32)
+        rows = np.flatnonzero(bits.min(axis=1) <= doubt)
+        pairs = np.flatnonzero(bits[rows] <= doubt)
         step = max(1, _RECHECK_VALUES // a.shape[1])
         for start in range(0, len(pairs), step):
-            i, j = np.divmod(pairs[start : start + step], len(b))
-            near[i, j] = np.square(a[i] - b[j]).sum(axis=1) <= limit
-        return near
-
-    def related(self, intra: float, inter: float) -> Mask:
-        """`within`, with one limit for pairs of the same class and another for the rest."""
-        if intra == inter or self.a.codes[0] == self.b.codes[-1]:  # the second: all of one class
-            return self.within(intra)
-        near = self.within(inter)
-        for code in self.a.classes.keys() & self.b.classes.keys():
-            both = self.a.classes[code], self.b.classes[code]
-            near[both] = self.within(intra, *both)
+            i, j = np.divmod(pairs[start : start + step], len(chosen))
+            differences = queries[rows[i]] - self._points[chosen[j]]
+            near[rows[i], j] = np.square(differences).sum(axis=1) <= limit
         return near

@@ -23,6 +23,16 @@ def squared_radius(gamma: float, sigma: float, name: str = "gamma") -> float:
     return -float(sigma) * math.log(gamma) * (1 + RADIUS_TOLERANCE) if gamma else math.inf
 
 
+def encode_guide(guide: ArrayLike, rows: int) -> Integers:
+    """The labels that choose the radius, as integers."""
+    try:
+        return encode_labels(guide, rows)[0]
+    except ValueError:
+        raise ValueError(
+            f"guide must have one label for each of the {rows} rows, with none missing"
+        ) from None
+
+
 def granule_counts(
     X: ArrayLike,
     y: ArrayLike,
@@ -30,6 +40,7 @@ def granule_counts(
     gamma_inter: float | None = None,
     sigma: float = 0.8,
     *,
+    guide: ArrayLike | None = None,
     progress: Progress | None = None,
 ) -> Integers:
     """How many objects of each class lie in each object's granule (eqs 1 and 9).
@@ -39,15 +50,19 @@ def granule_counts(
 
     Parameters
     ----------
-    X : shape (n, d)
+    X : array of shape (n, d)
         Used as given; see `min_max_scale`.
-    y : shape (n,)
+    y : array of shape (n,)
         Labels of any type.
     gamma_intra, gamma_inter : float, from 0 to 1
         The least similarity within a class and between classes. Without `gamma_inter` the
         granule is unsupervised.
     sigma : float, greater than 0
         The kernel's width.
+    guide : array of shape (n,), optional
+        The labels that choose the radius, such as predicted classes or clusters: two objects
+        with the same one are held to `gamma_intra`. By default `y`. It is always `y` that is
+        counted, and without `gamma_inter` the guide has no effect.
     progress : callable, optional
         Called with the share of the work that is done.
 
@@ -56,13 +71,22 @@ def granule_counts(
     ndarray, shape (n, classes)
         Columns follow the sorted classes.
 
+    See Also
+    --------
+    sequential_three_way : Decides objects by their granules, level by level.
+
     Examples
     --------
-    >>> granule_counts([[0.0], [0.1], [0.4]], ["A", "B", "B"], 0.7, 0.9).tolist()
+    >>> import reprolib as rl
+    >>> X, y = [[0.0], [0.1], [0.4]], ["A", "B", "B"]
+    >>> rl.granule_counts(X, y, 0.7, 0.9).tolist()
     [[1, 1], [1, 2], [0, 2]]
+    >>> rl.granule_counts(X, y, 0.7, 0.9, guide=["A", "A", "B"]).tolist()
+    [[1, 1], [1, 1], [0, 1]]
     """
     intra = squared_radius(gamma_intra, sigma, "gamma_intra")
     inter = intra if gamma_inter is None else squared_radius(gamma_inter, sigma, "gamma_inter")
     points = as_points(X)
     codes, _ = encode_labels(y, len(points))
-    return Neighbours(points, codes).among(intra, inter, progress)
+    guides = codes if guide is None else encode_guide(guide, len(points))
+    return Neighbours(points, codes, guides).among(intra, inter, progress)

@@ -25,14 +25,18 @@ class Level:
         An integer in the list is always a position.
     gamma_intra, gamma_inter : float
         As for `granule_counts`. Without `gamma_inter` the level is unsupervised.
-    alpha, beta, defers
+    alpha, beta : float
         As for `Thresholds`; Pawlak's by default.
+    defers : bool
+        As for `Thresholds`.
     min_size : int
         A granule with fewer objects decides nothing. This is ours, not the source's.
 
     Examples
     --------
-    >>> Level(attributes=10, gamma_intra=0.65, gamma_inter=0.75, alpha=0.9, beta=0.1).thresholds
+    >>> import reprolib as rl
+    >>> level = rl.Level(attributes=10, gamma_intra=0.65, gamma_inter=0.75, alpha=0.9, beta=0.1)
+    >>> level.thresholds
     Thresholds(alpha=0.9, beta=0.1, defers=True)
     """
 
@@ -69,7 +73,23 @@ class Level:
     ) -> Self:
         """A level with the thresholds that `Thresholds.from_loss` derives (eq. 8).
 
-        >>> Level.from_loss(2, 0.6, loss=[[0, 4], [1, 1], [4, 0]]).alpha
+        Parameters
+        ----------
+        attributes : int or list
+            As for `Level`.
+        gamma_intra, gamma_inter : float
+            As for `granule_counts`.
+        loss : array of shape (3, 2)
+            The rows are accept, defer and reject; the columns are in the concept and outside it.
+
+        Returns
+        -------
+        Level
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Level.from_loss(2, 0.6, loss=[[0, 4], [1, 1], [4, 0]]).alpha
         0.75
         """
         rule = Thresholds.from_loss(loss)
@@ -77,11 +97,38 @@ class Level:
 
     @property
     def thresholds(self) -> Thresholds:
-        """The level's decision rule."""
+        """The level's decision rule.
+
+        Returns
+        -------
+        Thresholds
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Level(2, 0.6, alpha=0.9, beta=0.1).thresholds.regions([0.95, 0.5]).tolist()
+        ['POS', 'BND']
+        """
         return Thresholds(self.alpha, self.beta, self.defers)
 
     def columns(self, names: Sequence[Hashable]) -> list[int]:
-        """The positions that this level reads in a table whose columns are `names`."""
+        """The positions that this level reads in a table.
+
+        Parameters
+        ----------
+        names : list
+            The names of the table's columns.
+
+        Returns
+        -------
+        list of int
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Level(["weight"], 0.6).columns(["age", "weight"])
+        [1]
+        """
         if not isinstance(self.attributes, Sequence):
             if self.attributes > len(names):
                 raise ValueError(
@@ -94,7 +141,25 @@ class Level:
         return positions
 
     def resolved(self, names: Sequence[Hashable], order: Sequence[int] | None = None) -> Self:
-        """This level with its columns as positions. A count takes the first so many of `order`."""
+        """This level with its columns as positions.
+
+        Parameters
+        ----------
+        names : list
+            The names of the table's columns.
+        order : list of int, optional
+            Positions. A count of attributes takes the first so many of them.
+
+        Returns
+        -------
+        Level
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.Level(2, 0.6).resolved(["age", "weight", "height"], order=[2, 0, 1]).attributes
+        (2, 0)
+        """
         if order is None or isinstance(self.attributes, Sequence):
             return replace(self, attributes=self.columns(names))
         return replace(self, attributes=order[: self.attributes])
@@ -117,7 +182,21 @@ def level_sizes(attributes: int, levels: int = 5) -> list[int]:
 
     A table too narrow for that gets one more attribute a level, and so fewer levels.
 
-    >>> level_sizes(34), level_sizes(13), level_sizes(4)
+    Parameters
+    ----------
+    attributes : int
+        The number of columns in the table.
+    levels : int
+        The most levels.
+
+    Returns
+    -------
+    list of int
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.level_sizes(34), rl.level_sizes(13), rl.level_sizes(4)
     ([2, 10, 18, 26, 34], [2, 4, 6, 8, 13], [2, 3, 4])
     """
     if attributes < 1 or levels < 1:

@@ -38,7 +38,19 @@ def _own(table: Floats, y: ArrayLike) -> Floats:
 def knowledge_granularity(counts: ArrayLike) -> float:
     """GK (eq. 12): the share of all objects that an average granule holds.
 
-    >>> knowledge_granularity([[1, 0], [0, 1]])
+    Parameters
+    ----------
+    counts : array of shape (n, classes)
+        The result of `granule_counts`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.knowledge_granularity([[1, 0], [0, 1]])
     0.5
     """
     table = _as_counts(counts)
@@ -50,12 +62,26 @@ def approximation_quality(
 ) -> float:
     """AQ (eq. 13): the share of objects that lie in the positive region of some class.
 
-    Given the labels as `own_class`, an object counts only in the positive region of its own class.
+    Parameters
+    ----------
+    counts : array of shape (n, classes)
+        The result of `granule_counts`.
+    thresholds : Thresholds
+        The rule that draws the positive region.
+    own_class : array of shape (n,), optional
+        The labels. Given them, an object counts only in the positive region of its own class.
 
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import reprolib as rl
     >>> counts = [[1, 3]] * 4
-    >>> approximation_quality(counts, Thresholds(0.75, 0.25))
+    >>> rl.approximation_quality(counts, rl.Thresholds(0.75, 0.25))
     1.0
-    >>> approximation_quality(counts, Thresholds(0.75, 0.25), own_class=list("ABBB"))
+    >>> rl.approximation_quality(counts, rl.Thresholds(0.75, 0.25), own_class=list("ABBB"))
     0.75
     """
     table = _as_counts(counts)
@@ -66,11 +92,25 @@ def approximation_quality(
 def conditional_entropy(counts: ArrayLike, y: ArrayLike, *, weighted: bool = True) -> float:
     """CE (eq. 14), in bits: 0 when every granule is pure.
 
-    With ``weighted=False`` the factor own(x) is left out.
+    Parameters
+    ----------
+    counts : array of shape (n, classes)
+        The result of `granule_counts`.
+    y : array of shape (n,)
+        The labels that were counted.
+    weighted : bool
+        Whether each object's term is multiplied by the number of its class in its granule.
 
-    >>> conditional_entropy([[2, 2]] * 4, list("AABB"))
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.conditional_entropy([[2, 2]] * 4, list("AABB"))
     2.0
-    >>> conditional_entropy([[2, 2]] * 4, list("AABB"), weighted=False)
+    >>> rl.conditional_entropy([[2, 2]] * 4, list("AABB"), weighted=False)
     1.0
     """
     table = _as_counts(counts)

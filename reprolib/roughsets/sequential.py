@@ -21,7 +21,7 @@ from reprolib.decisions.thresholds import REGIONS, Regions
 from reprolib.inputs.arrays import Integers, Progress, as_points
 from reprolib.inputs.labels import encode_labels
 from reprolib.inputs.names import check_name
-from reprolib.roughsets.granules import granule_counts
+from reprolib.roughsets.granules import encode_guide, granule_counts
 from reprolib.roughsets.levels import Level, check_levels
 from reprolib.roughsets.measures import (
     approximation_quality,
@@ -48,6 +48,13 @@ class SequentialResult:
         Its granule at that level.
     classes : ndarray
         The sorted classes: the columns of `counts`.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> run = rl.sequential_three_way([[0], [0.1], [1]], list("ABB"), [rl.Level(1, 0.9)])
+    >>> run.region.tolist(), run.counts.tolist()
+    (['BND', 'BND', 'POS'], [[1, 1], [1, 1], [0, 1]])
     """
 
     summary: pd.DataFrame
@@ -78,6 +85,7 @@ def sequential_three_way(
     concept: object = None,
     carry: str | Iterable[str] = ("BND",),
     *,
+    guide: ArrayLike | None = None,
     quality: Literal["any", "own"] = "any",
     weighted_entropy: bool = True,
     progress: Progress | None = None,
@@ -88,7 +96,8 @@ def sequential_three_way(
     ----------
     X : DataFrame or array, shape (n, d)
         Used as given; see `min_max_scale`.
-    y : shape (n,)
+    y : array of shape (n,)
+        Labels of any type.
     levels : list of Level
         From one to the next, alpha must not rise and beta must not fall.
     sigma : float
@@ -98,6 +107,8 @@ def sequential_three_way(
         largest class share in the granule (eq. 11).
     carry : list of "POS", "BND", "NEG"
         The regions that go on to the next level: any of `CARRY_CHOICES`.
+    guide : array of shape (n,), optional
+        The labels that choose the radius at supervised levels, as for `granule_counts`.
     quality : "any" or "own"
         Whether ``summary.quality`` counts an object in any class's POS, or only in its own.
     weighted_entropy : bool
@@ -105,15 +116,25 @@ def sequential_three_way(
     progress : callable, optional
         Called with the share of the work that is done.
 
+    Returns
+    -------
+    SequentialResult
+
+    See Also
+    --------
+    SequentialThreeWayClassifier : Decides new rows, whose labels are unknown.
+
     Examples
     --------
-    >>> X = [[0, 0], [0, 1], [1, 0]]
-    >>> run = sequential_three_way(X, list("ABB"), [Level(1, 0.9), Level(2, 0.9)], concept="A")
+    >>> import reprolib as rl
+    >>> X, levels = [[0, 0], [0, 1], [1, 0]], [rl.Level(1, 0.9), rl.Level(2, 0.9)]
+    >>> run = rl.sequential_three_way(X, list("ABB"), levels, concept="A")
     >>> run.region.tolist(), run.level.tolist()
     (['POS', 'NEG', 'NEG'], [2, 2, 1])
     """
     points = as_points(X)
     codes, classes = encode_labels(y, len(points))
+    guides = codes if guide is None else encode_guide(guide, len(points))
     plan = [levels] if isinstance(levels, Level) else list(levels)
     check_levels(plan)
     names = list(X.columns if isinstance(X, pd.DataFrame) else range(points.shape[1]))
@@ -139,6 +160,7 @@ def sequential_three_way(
             level.gamma_intra,
             level.gamma_inter,
             sigma,
+            guide=guides[active],
             progress=_part_of(progress, done, len(plan)),
         )
         last_counts[active] = 0  # a class may have left U_i altogether

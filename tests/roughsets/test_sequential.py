@@ -4,9 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from slow_granules import slow_counts
 
 import reprolib as rl
+from reprolib.textbook import granules as textbook
 
 
 @pytest.mark.parametrize(
@@ -29,11 +29,24 @@ def test_ionosphere_to_four_decimals(gap, level, row):
     assert summary.loc[level].round(4).tolist() == row
 
 
-def slow_run(X, y, plan, concept, carry):
+@pytest.mark.parametrize("seed", range(5))
+def test_the_level_loop_equals_the_textbook(seed):
+    X = np.random.default_rng(seed).random((150, 3))
+    y = X.sum(axis=1) > 1.5
+    plan = [(1, 0.9, 0.95, 0.875, 0.125), (2, 0.95, 0.95, 0.75, 0.25), (3, 0.95, 0.97, 0.75, 0.25)]
+    steps = list(textbook.sequential(X, y, True, plan, 0.8))
+    run = rl.sequential_three_way(X, y, [rl.Level(*row) for row in plan], concept=True)
+    assert run.region.tolist() == steps[-1][2].tolist()
+    assert run.summary["objects"].tolist() == [len(U) for U, _, _ in steps]
+    assert len(steps) == 3
+
+
+def slow_run(X, y, plan, concept, carry, guide):
     region, seen, rows, active = {}, {}, [], list(range(len(X)))
     for number, (size, intra, inter, alpha, beta) in enumerate(plan, 1):
         classes = sorted(set(y[active]))
-        granules = slow_counts(X[active, :size], y[active], intra, inter).tolist()
+        near = textbook.relation(X[active, :size], guide[active], intra, inter or intra, 0.8)
+        granules = [[int(sum(y[active][row] == k)) for k in classes] for row in near]
         certain = entropy = 0
         for i, granule in zip(active, granules, strict=True):
             shares = {k: Fraction(n, sum(granule)) for k, n in zip(classes, granule, strict=True)}
@@ -61,10 +74,11 @@ def test_every_choice_of_table_1_equals_a_slow_run(carry, concept):
         (4, 0.99, 0.9, 0.5, 0.375),
     ]
     levels = [rl.Level(*row[:3], *map(float, row[3:])) for row in plan]
-    for _ in range(15):
+    for trial in range(10):
         X, y = random.integers(0, 6, (30, 4)) / 5, random.permutation(np.arange(30) % 3)
-        regions, seen, rows = slow_run(X, y, plan, concept, carry)
-        run = rl.sequential_three_way(X, y, levels, concept=concept, carry=carry)
+        guide = random.permutation(y) if trial % 2 else None
+        regions, seen, rows = slow_run(X, y, plan, concept, carry, guide if trial % 2 else y)
+        run = rl.sequential_three_way(X, y, levels, concept=concept, carry=carry, guide=guide)
         assert (run.region.tolist(), run.level.tolist()) == (regions, seen)
         np.testing.assert_allclose(run.summary, rows, atol=1e-12)
 
@@ -90,6 +104,7 @@ def test_attributes_may_be_names_or_positions_and_progress_reaches_one():
         ({"concept": "god"}, "did you mean 'good'"),
         ({"carry": ["bnd"]}, "did you mean 'BND'"),
         ({"carry": []}, "at least one"),
+        ({"guide": [1, 2, 3]}, "guide must have one label"),
         ({"sigma": -1}, "sigma"),
     ],
 )
