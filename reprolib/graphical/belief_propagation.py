@@ -1,10 +1,11 @@
-"""Exact inference on a tree of binary variables, for a batch of images at once.
+"""Exact inference on a tree of binary variables, for a batch of images or waves at once.
 
-Evidence about class i enters as the log-ratio log p(e_i | b_i = 1) - log p(e_i | b_i = 0). Both
+Evidence about node i enters as the log-ratio log p(e_i | b_i = 1) - log p(e_i | b_i = 0). Both
 algorithms pass such ratios from the leaves to the root, and answers back down. A message is
 bounded by its edge's table, so nothing overflows however deep the tree or strong the evidence.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,6 +16,43 @@ from reprolib.inputs.arrays import Floats, Integers, Mask
 
 _BLOCK = 4096  # images at a time, which bounds the working memory
 _CERTAIN = 700.0  # a log-ratio that outweighs any table, and whose exponential is still finite
+
+# Each node with its parent (None for the root), from the root down. A step may also pair a slice
+# of nodes with a slice of as many parents, and then passes all of their messages at once.
+Steps = Sequence[tuple[int | slice, int | slice | None]]
+
+
+def upward(
+    steps: Steps, chance: Floats, log_ratio: Floats, log_evidence: Floats | None = None
+) -> Floats:
+    """The upward pass of sum-product: p(b_i = 1 | parent = v, the evidence at and below i).
+
+    `chance` is as in `BinaryTree`, `log_ratio` has the shape (nodes, cases), and the result has
+    the shape (2, nodes, cases). If `log_evidence` is given, each case's log p(e) - log p(e | b = 0)
+    is added to it.
+    """
+    ratio = np.array(log_ratio, order="C")
+    given = np.empty((2, *ratio.shape))
+    on, off = chance.T[:, :, None], 1 - chance.T[:, :, None]
+    for node, parent in reversed(steps):
+        bounded = np.minimum(ratio[node], _CERTAIN)
+        present = on[:, node] * np.exp(bounded)
+        total = present + off[:, node]
+        np.divide(present, total, out=given[:, node])
+        if parent is not None:
+            ratio[parent] += np.log(total[1] / total[0])
+        if log_evidence is not None:
+            log_evidence += np.atleast_2d(np.log(total[0]) + (ratio[node] - bounded)).sum(axis=0)
+    return given
+
+
+def downward(steps: Steps, given: Floats) -> Floats:
+    """The downward pass: p(b_i = 1 | e), shape (nodes, cases), from the result of `upward`."""
+    result = np.empty(given.shape[1:])
+    for node, parent in steps:
+        above = 0.0 if parent is None else result[parent]
+        result[node] = (1 - above) * given[0, node] + above * given[1, node]
+    return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,26 +81,12 @@ class BinaryTree:
     def marginals(self, log_ratio: Floats) -> Floats:
         """p(b_i = 1 | e), by sum-product."""
         result = np.empty(log_ratio.shape)
+        steps = [(node, parent if parent >= 0 else None) for node, parent in self.steps()]
         for start in range(0, len(result), _BLOCK):
-            result[start : start + _BLOCK] = self._sum_product(log_ratio[start : start + _BLOCK])
+            block = log_ratio[start : start + _BLOCK].T
+            given = upward(steps, self.chance, block)
+            result[start : start + _BLOCK] = downward(steps, given).T
         return result
-
-    def _sum_product(self, log_ratio: Floats) -> Floats:
-        ratio = np.array(log_ratio.T, order="C")
-        given = np.empty((len(ratio), 2, len(log_ratio)))  # p(b_i = 1 | parent, evidence below)
-        on, off = self.chance[:, :, None], 1 - self.chance[:, :, None]
-        steps = self.steps()
-        for node, parent in reversed(steps):
-            present = on[node] * np.exp(np.minimum(ratio[node], _CERTAIN))
-            total = present + off[node]
-            np.divide(present, total, out=given[node])
-            if parent >= 0:
-                ratio[parent] += np.log(total[1] / total[0])
-        result = ratio
-        for node, parent in steps:
-            above = result[parent] if parent >= 0 else 0.0
-            result[node] = (1 - above) * given[node, 0] + above * given[node, 1]
-        return result.T
 
     def most_probable(self, log_ratio: Floats) -> Mask:
         """The b that maximises p(b | e), by max-product. From the root down, a tie is absent."""
