@@ -93,18 +93,21 @@ class _Columns:
         return np.hstack([*parts, *shares], dtype=np.float32)
 
 
-def _most_telling(columns: Matrix, truth: Floats) -> Integers:
-    """The columns whose mean or spread differs most among the classes, if there are too many."""
-    if columns.shape[1] <= MOST_TREE_COLUMNS:
-        return np.arange(columns.shape[1])
+def explained_by_classes(columns: Matrix | Floats, truth: Floats) -> Floats:
+    """For each column, the share of its variance that the classes explain, or of its spread's."""
     centred = columns - columns.mean(axis=0)
-    classes = (truth / np.sqrt(truth.sum(axis=0))).T.astype(np.float32)
-    explained = [
+    classes = (truth / np.sqrt(truth.sum(axis=0))).T.astype(columns.dtype)
+    means, spreads = (
         np.square(classes @ values).sum(axis=0) / (np.square(values).sum(axis=0) + 1e-9)
         for values in (centred, np.abs(centred) - np.abs(centred).mean(axis=0))
-    ]
+    )
+    return np.asarray(np.maximum(means, spreads))
+
+
+def _most_telling(columns: Matrix, truth: Floats) -> Integers:
+    """The columns that trees may use: of very many, those that say most on their own."""
     kept = int(np.clip(len(columns) // 10, MOST_TREE_COLUMNS, 4 * MOST_TREE_COLUMNS))
-    return np.sort(np.argsort(-np.maximum(*explained), kind="stable")[:kept])
+    return np.sort(np.argsort(-explained_by_classes(columns, truth), kind="stable")[:kept])
 
 
 def _grow_forest(
@@ -163,7 +166,7 @@ class Committee:
         self.informed = len(self.present) > 1 and matrix.shape[1] > 0
         if not self.informed:
             return
-        truth = np.eye(len(self.present), dtype=np.float32)[codes]
+        truth = np.eye(len(self.present))[codes]
         self.prior = class_prior(codes, len(self.present))
         self.columns = _Columns(matrix, categories, truth)
         columns = self.columns.for_trees(matrix, truth)
@@ -191,7 +194,8 @@ class Committee:
         with _thread_pools().limit(limits=1):
             for rows in row_blocks(len(matrix), matrix.shape[1] + self.classes):
                 columns = np.ascontiguousarray(self.columns.for_trees(matrix[rows])[:, self.kept])
-                votes = sum(tree.tree_.predict(columns) for tree in self.forest) / self.trees
+                total = sum(tree.tree_.predict(columns) for tree in self.forest)
+                votes = np.asarray(total) / self.trees
                 found[rows, self.present, 0] = opinion(votes, self.forest_prior, 0.02)
                 linear = self.regression.predict_proba(self.columns.for_regression(matrix[rows]))
                 found[rows, self.present, 1] = opinion(linear, self.prior, 0.002)

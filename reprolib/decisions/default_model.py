@@ -12,11 +12,10 @@ from reprolib.decisions.bayes import min_error_action
 from reprolib.decisions.calibration import Pool, class_prior
 from reprolib.decisions.committee import Committee
 from reprolib.decisions.encoding import Encoder, Matrix, row_blocks
-from reprolib.decisions.sampling import FOLDS, HeldOut, class_sample
+from reprolib.decisions.sampling import FOLDS, HeldOut, class_sample, find_folds
 from reprolib.inputs.arrays import Floats, Integers, Mask
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.frames import Table
-from reprolib.inputs.holdout import inner_folds
 
 TRIAL_ROWS, FINAL_ROWS, MOST_CELLS = 40_000, 200_000, 10_000_000  # the most that a fit learns from
 TRIAL_TREES, FINAL_TREES = 25, 100
@@ -65,13 +64,16 @@ class DefaultLearner:
         self.encoder = Encoder.learn(table)
         self.matrix, self.categories = self.encoder.encode(table), self.encoder.categories
 
+    def _cells(self, rows: Integers, columns: Sequence[int]) -> Matrix:
+        return self.matrix[np.ix_(rows, np.array(columns, dtype=np.intp))]
+
     def _committee(
         self, rows: Integers, columns: Sequence[int], most_rows: int, trees: int
     ) -> Committee:
         size = min(most_rows, MOST_CELLS // max(1, len(columns)))
         rows = rows[class_sample(self.codes[rows], size, np.random.RandomState(self.seed))[0]]
         return Committee(
-            self.matrix[np.ix_(rows, columns)],
+            self._cells(rows, columns),
             self.categories[list(columns)],
             self.codes[rows],
             int(self.codes.max()) + 1,
@@ -82,7 +84,7 @@ class DefaultLearner:
     def opinions(self, train: Integers, test: Integers, columns: Sequence[int]) -> Floats:
         """What a fit to the `train` rows makes of the `test` rows, as `Pool` takes it."""
         committee = self._committee(train, columns, TRIAL_ROWS, TRIAL_TREES)
-        return committee.opinions(self.matrix[np.ix_(test, columns)])
+        return committee.opinions(self._cells(test, columns))
 
     def model(self, columns: Sequence[int], pool: Pool) -> PooledModel:
         """The fit to all the rows, calibrated by `pool`."""
@@ -93,7 +95,7 @@ class DefaultLearner:
             self._committee(everyone, columns, FINAL_ROWS, FINAL_TREES),
             pool,
             np.isnan(self.matrix).sum(axis=0)[columns] < FAMILIAR,
-            self.matrix[np.ix_(rows, columns)],
+            self._cells(rows, columns),
             counts / counts.sum(),
         )
 
@@ -113,7 +115,7 @@ class DefaultModel(ClassifierMixin, BaseEstimator):
         table = read_features(self, X, fitting=True)
         codes, classes = read_target(y, len(table))
         learner = DefaultLearner(table, codes, self.random_state)
-        splits = inner_folds(table, codes, FOLDS, groups, times, self.random_state)
+        splits = find_folds(X, codes, FOLDS, groups, times, self.random_state)
         held_out, columns = HeldOut.of(splits, codes, self.random_state), range(table.shape[1])
         opinions = np.concatenate([learner.opinions(*fold, columns) for fold in held_out.splits])
         prior = class_prior(codes, len(classes))

@@ -1,5 +1,7 @@
 """A user's estimator: fitted to some of the rows, and asked for probabilities."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,9 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
+from reprolib.decisions.calibration import Pool, class_prior, opinion
 from reprolib.inputs.arrays import Floats, Integers
+from reprolib.inputs.holdout import Splits
 
 ROUNDING = 0.01  # probabilities that were computed in float32 may miss a sum of 1 by far less
 
@@ -58,3 +62,79 @@ def class_probabilities(fitted: Any, X: Any, labels: NDArray[Any]) -> Floats:
     found = np.zeros((len(given), len(labels)))
     found[:, pd.Index(labels).get_indexer(fitted.classes_)] = given / np.where(rounded, total, 1)
     return found
+
+
+def held_out_probabilities(
+    estimator: Any,
+    X: Any,
+    truth: NDArray[Any],
+    labels: NDArray[Any],
+    splits: Splits,
+    arguments: dict[str, Any],
+) -> Floats:
+    """The probabilities of the held-out rows, each from a clone that was fitted without it."""
+    parts = []
+    for train, test in splits:
+        if len(set(truth[train])) == 1:  # many estimators refuse to fit one class
+            parts.append(np.tile(labels == truth[train[0]], (len(test), 1)).astype(np.float64))
+        else:
+            fitted = fit_rows(estimator, X, truth, train, arguments)
+            parts.append(class_probabilities(fitted, _safe_indexing(X, test), labels))
+    return np.concatenate(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class GivenModel:
+    """A fitted estimator, with the pool that calibrates it, if there is one."""
+
+    fitted: Any
+    labels: NDArray[Any]
+    named: bool  # whether it was given a DataFrame
+    prior: Floats
+    pool: Pool | None
+
+    def predict_proba(self, table: pd.DataFrame) -> Floats:
+        """The probability of each class; shape (rows, classes)."""
+        found = class_probabilities(self.fitted, _as_given(table, self.named), self.labels)
+        return self.pool.probabilities(_opinions(found, self.prior)) if self.pool else found
+
+
+def _as_given(table: pd.DataFrame, named: bool) -> Any:
+    return table if named else table.to_numpy()
+
+
+def _opinions(probabilities: Floats, prior: Floats) -> Floats:
+    return opinion(probabilities, prior, 0.002)[:, :, None]
+
+
+class GivenLearner:
+    """The training rows, from which a user's estimator is fitted to any columns."""
+
+    def __init__(
+        self,
+        estimator: Any,
+        table: pd.DataFrame,
+        named: bool,
+        codes: Integers,
+        classes: NDArray[Any],
+        arguments: dict[str, Any],
+    ) -> None:
+        self.estimator, self.table, self.named, self.arguments = estimator, table, named, arguments
+        self.labels, self.prior = as_labels(classes), class_prior(codes, len(classes))
+        self.truth = self.labels[codes]
+
+    def opinions(self, train: Integers, test: Integers, columns: Sequence[int]) -> Floats:
+        """What a fit to the `train` rows makes of the `test` rows, as `Pool` takes it."""
+        if not columns:
+            return np.zeros((len(test), len(self.labels), 1))
+        X = _as_given(self.table.iloc[:, list(columns)], self.named)
+        found = held_out_probabilities(
+            self.estimator, X, self.truth, self.labels, [(train, test)], self.arguments
+        )
+        return _opinions(found, self.prior)
+
+    def model(self, columns: Sequence[int], pool: Pool | None) -> GivenModel:
+        """The fit to all the rows, calibrated by `pool`."""
+        X = _as_given(self.table.iloc[:, list(columns)], self.named)
+        fitted = clone(self.estimator).fit(X, self.truth, **self.arguments)
+        return GivenModel(fitted, self.labels, self.named, self.prior, pool)

@@ -8,10 +8,37 @@ import math
 import numpy as np
 from scipy.stats import binom
 
-from reprolib.inputs.arrays import Floats, Mask
+from reprolib.decisions.bayes import TIE_TOLERANCE, conditional_risk, min_risk_action
+from reprolib.decisions.losses import DEFERRED
+from reprolib.inputs.arrays import Floats, Integers, Mask
 
 CONFIDENCE = 0.95
-CUTS = 20
+CUTS, STARTS = 120, 4
+
+
+def at_most(risks: Floats, limits: Floats | float) -> Mask:
+    """Whether each risk is within its limit. A tie, to within rounding, is."""
+    return np.asarray(risks - TIE_TOLERANCE * np.abs(risks) <= limits)
+
+
+def decide_or_defer(probabilities: Floats, loss: Floats, limit: float) -> tuple[Integers, Floats]:
+    """Each row's class of least risk, or DEFERRED if that is above `limit`; and the least risk."""
+    risks = np.asarray(conditional_risk(probabilities, loss)).min(axis=1)
+    return np.where(at_most(risks, limit), min_risk_action(probabilities, loss), DEFERRED), risks
+
+
+def probability_thresholds(limits: Floats, loss: Floats) -> tuple[Floats, Floats]:
+    """Limits on the risk of two classes, shape (levels, 2), as thresholds on a probability.
+
+    The second class is decided from the probability alpha up, and the first from beta down. NaN
+    says that a class is never decided.
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slopes = loss[:, 1] - loss[:, 0]  # each class's risk is a straight line in the probability
+        even = (loss[1, 0] - loss[0, 0]) / (slopes[0] - slopes[1])
+        beta, alpha = ((limits - loss[:, 0]) / slopes).T
+    alpha, beta = np.maximum(alpha, even), np.minimum(beta, even)
+    return np.where(alpha <= 1, alpha, np.nan), np.where(beta >= 0, beta, np.nan)
 
 
 def limit_for_share(risks: Floats, weights: Floats, max_deferred: float) -> float:
@@ -32,24 +59,27 @@ def limit_for_error(
     """The greatest limit, from `least` to `most`, that is shown to keep the error in bounds.
 
     The rows must be independent, and new to the model. Limits are tried from the strictest up, each
-    by an exact binomial test. The 5% chance of a false promise is shared evenly among them, and a
-    limit that passes hands its share on to the next (the fallback procedure of Wiens, 2003). The
-    result is None if no limit passes.
+    by an exact binomial test. A limit that passes hands the 5% chance of a false promise on to the
+    next, and one that fails loses it. A strict limit may fail just for want of rows, so that
+    chance is split among a few starting points (the fallback procedure). The result is None if no
+    limit passes.
     """
     order = np.argsort(risks, kind="stable")
     risks, errors = risks[order], np.append(0, wrong[order].cumsum())
     fewest, all_allowed = np.searchsorted(risks, [least, most], side="right")
-    fewest = max(fewest, rows_needed(max_error))
-    if fewest > all_allowed:
+    if all_allowed < rows_needed(max_error):
         return None
-    sizes = np.linspace(fewest, all_allowed, CUTS).round().astype(np.intp)
+    fewest = min(max(fewest, 2 * rows_needed(max_error)), all_allowed)
+    sizes = np.geomspace(fewest, all_allowed, CUTS).round().astype(np.intp)
     limits = np.unique(np.where(sizes == all_allowed, most, np.maximum(risks[sizes - 1], least)))
     decided = np.searchsorted(risks, limits, side="right")
     chances = binom.cdf(errors[decided], decided, max_error)
+    starts = range(0, len(limits), CUTS // STARTS)
     best, allowance = None, 0.0
-    for limit, chance in zip(limits, chances, strict=True):
-        allowance += (1 - CONFIDENCE) / len(limits)
-        if chance <= allowance:
+    for number, (limit, chance) in enumerate(zip(limits, chances, strict=True)):
+        if number in starts:
+            allowance += (1 - CONFIDENCE) / len(starts)
+        if allowance and chance <= allowance:
             best = float(limit)
         else:
             allowance = 0.0

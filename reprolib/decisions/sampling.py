@@ -1,16 +1,19 @@
 """Samples of a large table that keep its rare classes, and the rows that are held out."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.utils.validation import check_consistent_length
 
-from reprolib.inputs.arrays import Floats, Integers
-from reprolib.inputs.holdout import Splits
+from reprolib.inputs.arrays import Floats, Integers, keeping_types
+from reprolib.inputs.holdout import Splits, inner_folds
 
 FOLDS = 5
-ENOUGH_ROWS, ENOUGH_OF_A_CLASS = 8000, 100  # held out, after which further folds are skipped
 MOST_ROWS = 20_000
+ENOUGH_OF_A_CLASS = 100  # held-out rows, after which further folds may be skipped
 
 
 def class_sample(
@@ -23,13 +26,22 @@ def class_sample(
     if len(codes) <= size:
         return np.arange(len(codes)), np.ones(len(codes))
     counts = np.bincount(codes)
-    least = max(1, size // (4 * np.count_nonzero(counts)))
+    least = max(1, size // (4 * int(np.count_nonzero(counts))))
     taken = np.minimum(counts, np.maximum(counts * size // len(codes), least))
     shuffled = random.permutation(len(codes))
     by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
     place = np.arange(len(codes)) - np.repeat(counts.cumsum() - counts, counts)
     rows = np.sort(by_class[place < np.repeat(taken, counts)])
     return rows, counts[codes[rows]] / taken[codes[rows]]
+
+
+def find_folds(X: Any, codes: Integers, folds: int, groups: Any, times: Any, seed: int) -> Splits:
+    """Folds that keep related rows together and respect time; at least one."""
+    rows = X if isinstance(X, pd.DataFrame) or issparse(X) else np.asarray(keeping_types(X))
+    check_consistent_length(rows, codes)
+    if splits := inner_folds(rows, codes, folds, groups, times, seed):
+        return splits
+    raise ValueError("no row can be held out to check the model: X has only 1 sample")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,22 +53,17 @@ class HeldOut:
     weights: Floats  # how many rows of the table each stands for
 
     @classmethod
-    def of(cls, splits: Splits, codes: Integers, seed: int) -> Self:
+    def of(cls, splits: Splits, codes: Integers, seed: int, most_rows: int = MOST_ROWS) -> Self:
         """As much of `splits` as is needed, from the last fold back: all, for a small table."""
         counts = np.bincount(codes)
         wanted, found = np.minimum(counts, ENOUGH_OF_A_CLASS), np.zeros_like(counts)
         used: Splits = []
         for train, test in reversed(splits):
-            if len(train) and (found.sum() < ENOUGH_ROWS or (found < wanted).any()):
+            if found.sum() < 0.4 * most_rows or (found < wanted).any():
                 used.append((train, test))
                 found += np.bincount(codes[test], minlength=len(counts))
-        if not used:
-            raise ValueError(
-                "no row can be held out to check the model: X has 1 sample, or all its rows are "
-                "of one group"
-            )
         tested = np.concatenate([test for _, test in used])
-        kept, weights = class_sample(codes[tested], MOST_ROWS, np.random.RandomState(seed))
+        kept, weights = class_sample(codes[tested], most_rows, np.random.RandomState(seed))
         rows = tested[kept]
         used = [(train, test[np.isin(test, rows)]) for train, test in used]
         return cls([(train, test) for train, test in used if len(test)], rows, weights)
