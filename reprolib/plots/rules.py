@@ -8,11 +8,28 @@ from reprolib.plots.trees import tree
 from reprolib.trees.rules import Condition, Rule, column_label
 
 MOST_LEAVES = 200
-_LETTER, _WIDEST = 0.075, 40  # in inches
 
 
 def rule_tree(rules: Iterable[Rule]) -> Figure:
-    """Draw ``model.rules()``: columns at the nodes, tests on the edges, classes at the leaves."""
+    """Draw a fitted tree: columns at the nodes, tests on the edges, classes at the leaves.
+
+    Parameters
+    ----------
+    rules : iterable of Rule
+        The result of a classifier's ``rules()``, with at most `MOST_LEAVES` rules.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> from reprolib.plots.rules import rule_tree
+    >>> model = rl.ID3Classifier().fit(*rl.load_dataset("weather_nominal"))
+    >>> rule_tree(model.rules()).axes[0].texts[0].get_text()
+    'outlook'
+    """
     leaves = list(rules)
     if len(leaves) > MOST_LEAVES:
         raise ValueError(
@@ -32,13 +49,4 @@ def rule_tree(rules: Iterable[Rule]) -> Figure:
                 edges.append(condition.test.removeprefix("= ").removeprefix("is "))
             node = children[node, condition]
         labels[node] = f"{rule.label}\n{rule.correct} of {rule.rows}"
-
-    figure = tree(parents, labels, edges)
-    # Widen the figure until each edge's text fits beside the node that it leads to.
-    letters = max(
-        len(edge) + max(map(len, label.split("\n")))
-        for edge, label in zip(edges, labels, strict=True)
-    )
-    levels = 1 + max(len(rule.conditions) for rule in leaves)
-    figure.set_figwidth(max(figure.get_figwidth(), min(levels * letters * _LETTER, _WIDEST)))
-    return figure
+    return tree(parents, labels, edges)

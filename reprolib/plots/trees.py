@@ -1,31 +1,53 @@
-"""Trees, drawn from left to right so that long labels and many leaves stay readable."""
+"""Trees, drawn from left to right, or as an indented outline where that would be too wide."""
 
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from reprolib.plots.style import BLUE, GREY, VERMILION, canvas, legend_above
+from reprolib.plots.style import BLUE, GREY, VERMILION, WIDTH, canvas, legend_above
 
 _EDGES = {0: (GREY, "-", None), 1: (BLUE, "-", "positive"), -1: (VERMILION, "--", "negative")}
+_BOX = {"boxstyle": "round,pad=0.2", "facecolor": "#eef4f9", "edgecolor": GREY, "lw": 0.6}
+_POINTS = 10  # the size of the lettering
+_GAP, _LINE, _LARGEST = 0.09, 0.17, 60  # in inches
 
 
-def _layout(parents: Sequence[int]) -> tuple[list[int], list[float]]:
-    """Each node's depth and height: leaves on consecutive lines, a parent amid its children."""
+def _depth_first(parents: Sequence[int]) -> tuple[list[int], dict[int, list[int]]]:
+    """The nodes, each followed by its descendants, and the children of each."""
     children: dict[int, list[int]] = {node: [] for node in range(-1, len(parents))}
     for node, parent in enumerate(parents):
         children[parent].append(node)
-    depth, height = [0] * len(parents), [0.0] * len(parents)
-    visited, waiting, leaves = [], children[-1][::-1], 0
+    order, waiting = [], children[-1][::-1]
     while waiting:
-        visited.append(node := waiting.pop())
+        order.append(node := waiting.pop())
         waiting += children[node][::-1]
-        depth[node] = 0 if parents[node] < 0 else depth[parents[node]] + 1
-        if not children[node]:
-            height[node], leaves = leaves, leaves + 1
-    for node in reversed(visited):
-        if children[node]:
-            height[node] = (height[children[node][0]] + height[children[node][-1]]) / 2
-    return depth, height
+    return order, children
+
+
+def _centred_rows(order: list[int], children: dict[int, list[int]]) -> dict[int, float]:
+    """Each node's row: leaves on consecutive rows, and a parent amid its children."""
+    leaves = (node for node in order if not children[node])
+    row = {node: float(number) for number, node in enumerate(leaves)}
+    for node in reversed(order):
+        if below := children[node]:
+            row[node] = (row[below[0]] + row[below[-1]]) / 2
+    return row
+
+
+def _lefts(
+    order: list[int], children: dict[int, list[int]], fork: list[float], edges: list[float]
+) -> dict[int, float]:
+    """Each node's left side. Its edges leave `fork` further right, and hold text so wide."""
+    left = dict.fromkeys(children[-1], _GAP)
+    for node in order:
+        length = max((edges[child] for child in children[node]), default=0) + 2 * _GAP
+        left |= dict.fromkeys(children[node], left[node] + fork[node] + length)
+    return left
+
+
+def _inches(text: Text) -> float:
+    return text.get_window_extent().width / text.figure.dpi
 
 
 def tree(
@@ -34,46 +56,68 @@ def tree(
     edge_labels: Sequence[str] | None = None,
     signs: Sequence[int] | None = None,
 ) -> Figure:
-    """Draw a tree, given for each node its parent's position (-1 for the root) and its label.
+    """Draw a tree with its root on the left. One that is too wide becomes an indented outline.
 
-    `edge_labels` and `signs` (1, -1 or 0) describe the edge that leads to each node.
+    Parameters
+    ----------
+    parents : sequence of int
+        The position of each node's parent, or -1 for the root.
+    labels : sequence of str
+        The text of each node.
+    edge_labels : sequence of str, optional
+        The text on the edge that leads to each node.
+    signs : sequence of int, optional
+        1 or -1 marks the edge that leads to a node as positive or negative; 0 leaves it plain.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from reprolib import plots
+    >>> figure = plots.tree([-1, 0, 0], ["road", "car", "sink"], signs=[0, 1, -1])
+    >>> [text.get_text() for text in figure.axes[0].texts]
+    ['road', 'car', 'sink']
     """
-    depth, height = _layout(parents)
-    lines = max(label.count("\n") + 1 for label in labels)
-    inches = min(0.6 + (0.12 + 0.17 * lines) * (max(height) + 1), 60)
-    with canvas(height=inches) as (figure, (axes,)):
-        size = 9 if max(depth) < 6 else 7.5
+    order, children = _depth_first(parents)
+    with canvas() as (figure, (axes,)):
+        boxes = [axes.text(0, 0, label, size=_POINTS, va="center", bbox=_BOX) for label in labels]
+        notes = {
+            node: axes.text(0, 0, label, size=_POINTS, va="bottom", color=GREY)
+            for node, label in enumerate([] if edge_labels is None else edge_labels)
+            if parents[node] >= 0
+        }
+        edges = [_inches(notes[node]) if node in notes else 0 for node in range(len(boxes))]
+        fork = [_inches(box) + _GAP for box in boxes]
+        left, row = _lefts(order, children, fork, edges), _centred_rows(order, children)
+        if max(left[node] + fork[node] for node in order) > WIDTH:
+            for box in boxes:
+                box.set_text(box.get_text().replace("\n", ", "))
+            fork = [_GAP / 2] * len(boxes)
+            left, row = _lefts(order, children, fork, edges), {n: r for r, n in enumerate(order)}
+
         in_legend = set()
         for node, parent in enumerate(parents):
-            x, y = depth[node], height[node]
-            box = {
-                "boxstyle": "round,pad=0.25",
-                "facecolor": "#eef4f9",
-                "edgecolor": GREY,
-                "lw": 0.6,
-            }
-            axes.text(x, y, labels[node], ha="center", va="center", size=size, bbox=box)
+            boxes[node].set_position((left[node], row[node]))
             if parent < 0:
                 continue
-            sign = int(signs[node]) if signs is not None else 0
+            x, sign = left[parent] + fork[parent], 0 if signs is None else int(signs[node])
             colour, dashes, meaning = _EDGES[sign]
+            axes.plot([left[parent], x, x], [row[parent], row[parent], row[node]], c=GREY, lw=0.8)
+            look = {"c": colour, "lw": 1.6 if sign else 0.8, "ls": dashes}
             label = None if sign in in_legend else meaning
+            axes.plot([x, left[node]], [row[node]] * 2, label=label, **look)
             in_legend.add(sign)
-            axes.plot([x - 1, x - 1], [height[parent], y], color=GREY, lw=0.8)
-            axes.plot(
-                [x - 1, x], [y, y], dashes, color=colour, lw=1.6 if sign else 0.8, label=label
-            )
-            if edge_labels is not None:
-                axes.text(
-                    x - 0.5,
-                    y - 0.06,
-                    edge_labels[node],
-                    ha="center",
-                    va="bottom",
-                    size=size - 1,
-                    color=GREY,
-                )
-        axes.set(xlim=(-0.45, max(depth) + 0.45), ylim=(max(height) + 0.6, -0.7))
+            if node in notes:
+                notes[node].set_position((x + _GAP / 2, row[node]))
+
+        needed = max(left[node] + _inches(boxes[node]) for node in order) + _GAP
+        width, rows = max(needed, WIDTH), max(row.values()) + 1.4
+        lines = max(box.get_text().count("\n") + 1 for box in boxes)
+        height = rows * (_GAP + _LINE * lines) + (0.45 if in_legend - {0} else 0.1)
+        figure.set_size_inches(min(width, _LARGEST), min(height, _LARGEST))
+        axes.set(xlim=((needed - width) / 2, (needed + width) / 2), ylim=(rows - 0.8, -0.8))
         axes.set_axis_off()
         legend_above(figure, axes, least=1)
     return figure

@@ -27,7 +27,33 @@ def wave_examples(
     x: Floats,
     panels: Mapping[str, tuple[Floats, Mask]],
 ) -> Figure:
-    """A panel for each wave, given as its heights at `x` and whether each is out of tolerance."""
+    """Some waves, each in a panel with the band in which a good point lies.
+
+    Parameters
+    ----------
+    curve : Series
+        The true heights, indexed by position.
+    tolerance : float
+        The half-width of the band around the curve.
+    x : array of shape (d,)
+        The positions at which the waves were measured.
+    panels : mapping
+        From a title to a wave's heights, and whether each of them is out of tolerance.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> from reprolib.plots.waves import wave_examples
+    >>> x = np.linspace(0, 2 * np.pi, 5)
+    >>> wave = np.array([0, 1.2, 0, -1, 0])
+    >>> len(wave_examples(pd.Series(np.sin(x), x), 0.1, x, {"faulty": (wave, wave > 1.1)}).axes)
+    1
+    """
     with canvas(len(panels), height=2.2) as (figure, grid):
         for axes, (title, (heights, bad)) in zip(grid, panels.items(), strict=True):
             _curve(axes, curve, tolerance)
@@ -46,26 +72,54 @@ def chain_over_wave(
     y: Integers,
     intervals: Floats,
 ) -> Figure:
-    """Each node's interval, shape (d, 2), beside the waves `X` that it was learned from.
+    """The intervals of a context tree, beside the waves that they were learned from.
 
-    The upper panel has heights; the lower one magnifies it, by taking the curve away.
+    The curve is taken away from every height, so that errors can be seen. A bar that runs off the
+    panel is open on that side.
+
+    Parameters
+    ----------
+    curve : Series
+        The true heights, indexed by position.
+    tolerance : float
+        The half-width of the band around the curve.
+    x : array of shape (d,)
+        The positions at which the waves were measured.
+    X, y : arrays of shape (n, d) and (n,)
+        The waves, and 1 for a good one or 0 for a faulty one.
+    intervals : array of shape (d, 2)
+        The lower and upper edge of each node.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> import reprolib as rl
+    >>> from reprolib.plots.waves import chain_over_wave
+    >>> x, (X, y) = np.linspace(0, 2 * np.pi, 5), rl.make_waves(50)
+    >>> intervals = rl.ContextTreeClassifier().fit(X, y).intervals_
+    >>> chain_over_wave(pd.Series(np.sin(x), x), 0.1, x, X, y, intervals).axes[0].get_ylabel()
+    'height minus the curve'
     """
     centre = np.interp(x, curve.index.to_numpy(), curve.to_numpy())
     step = 2 * np.pi / max(len(x), 8) / 4
-    spread = np.linspace(0.6, 1.6, len(X))[:, None] * step
-    with canvas(2, columns=1, height=2.7) as (figure, grid):
-        for axes, shown, level in zip(grid, (curve, 0 * curve), (0 * centre, centre), strict=True):
-            _curve(axes, shown, tolerance)
-            for label, side, mark, colour, name in (
-                (1, -1, ".", BLUE, "good waves"),
-                (0, 1, "x", VERMILION, "faulty waves"),
-            ):
-                across, up = (x + side * spread)[y == label], (X - level)[y == label]
-                axes.plot(across.ravel(), up.ravel(), mark, color=colour, ms=3, mew=0.7, label=name)
-            limits = axes.get_ylim()
-            low, high = np.clip(intervals.T - level, limits[0] - 1, limits[1] + 1)
-            axes.bar(x, high - low, step / 2, low, color="black", label="learned interval")
-            axes.set(ylim=limits)
-        grid[1].set(ylabel="height minus the curve")
-        legend_above(figure, grid[0])
+    spread = np.linspace(0.9, 1.9, len(X))[:, None] * step
+    with canvas() as (figure, (axes,)):
+        _curve(axes, 0 * curve, tolerance)
+        for label, side, mark, colour, name in (
+            (1, -1, "o", BLUE, "good waves"),
+            (0, 1, "x", VERMILION, "faulty waves"),
+        ):
+            across, up = (x + side * spread)[y == label], (X - centre)[y == label]
+            size = 4 if len(X) <= 20 else 2.5
+            axes.plot(across.ravel(), up.ravel(), mark, color=colour, ms=size, label=name)
+        limits = axes.get_ylim()
+        low, high = np.clip(intervals.T - centre, limits[0] - 1, limits[1] + 1)
+        axes.bar(x, high - low, step / 2, low, color="black", label="learned interval")
+        axes.set(ylim=limits, ylabel="height minus the curve")
+        legend_above(figure, axes)
     return figure

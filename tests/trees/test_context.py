@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import reprolib as rl
 from reprolib.evaluation.baselines import STRENGTHS, simple_cart
+from reprolib.inputs.holdout import deal_folds, related_rows
 from reprolib.textbook import context_chain, id3
 from reprolib.trees.chains import best_interval
 
@@ -199,8 +200,15 @@ def test_faulty_input_is_refused_with_its_cause():
 def test_simple_cart_prunes_as_a_grid_search_would(seed):
     X, y = rl.make_waves(150 * (seed + 1), label_noise=0.05 * seed, random_state=seed)
     tree = DecisionTreeClassifier(min_samples_leaf=2, random_state=0)
-    search = GridSearchCV(tree, {"ccp_alpha": STRENGTHS}, cv=5).fit(X, y)
+    folds = deal_folds(y, related_rows(X, y), 5)
+    search = GridSearchCV(tree, {"ccp_alpha": STRENGTHS}, cv=folds).fit(X, y)
     assert simple_cart(X, y).ccp_alpha == search.best_params_["ccp_alpha"]
+
+
+def test_copies_of_rows_do_not_stop_simple_cart_from_pruning():
+    X, y = rl.make_waves(300, label_noise=0.15)
+    tripled = simple_cart(np.tile(X, (3, 1)), np.tile(y, 3))
+    assert tripled.get_n_leaves() <= 2 * simple_cart(X, y).get_n_leaves()
 
 
 @parametrize_with_checks([rl.ContextTreeClassifier(method) for method in METHODS])

@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import reprolib as rl
 from reprolib.plots.rules import rule_tree
+from reprolib.plots.style import WIDTH
 from reprolib.textbook import id3 as textbook
 from reprolib.trees import _few_values, _many_values, splits
 
@@ -285,6 +286,16 @@ def test_the_drawing_has_a_node_for_each_test_and_leaf():
     boxes = [t.get_text() for t in rule_tree(rules).axes[0].texts if t.get_bbox_patch()]
     assert boxes[:4] == ["outlook", "yes\n4 of 4", "windy", "yes\n3 of 3"]
     assert len(boxes) == 8
+
+
+@pytest.mark.parametrize(("name", "depth"), [("weather_nominal", 2), ("voting", 2), ("wdbc", 3)])
+def test_a_drawing_fits_a_phone_and_no_text_covers_another(name, depth):
+    figure = rule_tree(rl.ID3Classifier(depth).fit(*rl.load_dataset(name)).rules())
+    figure.draw_without_rendering()
+    extents = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert figure.get_figwidth() < 1.2 * WIDTH
+    assert all(figure.bbox.x0 <= box.x0 and box.x1 <= figure.bbox.x1 for box in extents)
+    assert all(box.count_overlaps(extents) == 1 for box in extents)
 
 
 @pytest.mark.parametrize("model", [rl.ID3Classifier(), rl.ContextTreeClassifier()], ids=repr)

@@ -28,13 +28,43 @@ SHAPES: dict[str, Callable[[Floats], ArrayLike]] = {
 
 
 def wave_positions(points: int) -> Floats:
-    """Where a wave is measured: evenly spaced from 0 to 2 pi, both ends included."""
+    """Where a wave is measured: evenly spaced from 0 to 2 pi, both ends included.
+
+    Parameters
+    ----------
+    points : int
+        The number of positions.
+
+    Returns
+    -------
+    ndarray of shape (points,)
+
+    Examples
+    --------
+    >>> from reprolib.datasets.synthetic.waves import wave_positions
+    >>> wave_positions(3).round(2).tolist()
+    [0.0, 3.14, 6.28]
+    """
     return np.linspace(0, 2 * np.pi, points)
 
 
 def wave_heights(x: Floats, shape: Shape = "sine") -> Floats:
     """The curve at the positions `x`, without any error.
 
+    Parameters
+    ----------
+    x : ndarray
+        The positions.
+    shape : str or callable
+        As for `make_waves`.
+
+    Returns
+    -------
+    ndarray, shaped like `x`
+
+    Examples
+    --------
+    >>> from reprolib.datasets.synthetic.waves import wave_heights, wave_positions
     >>> wave_heights(wave_positions(5), "triangle").tolist()
     [0.0, 1.0, 0.0, -1.0, 0.0]
     """
@@ -77,7 +107,8 @@ def make_waves(
         Give training and test rows different seeds.
     tolerance : float
         In the units of `X`, whatever the amplitude.
-    shape : "sine", "cosine", "triangle", "damped", or a function from positions to heights
+    shape : str or callable
+        "sine", "cosine", "triangle", "damped", or a function from positions to heights.
     amplitude : float
         Multiplies the curve.
     random_phase : bool
@@ -86,11 +117,15 @@ def make_waves(
     Returns
     -------
     X : ndarray, shape (n, points)
-    y : ndarray of 0 and 1, shape (n,)
+        The measured heights.
+    y : ndarray, shape (n,)
+        1 for a good wave, and 0 for a faulty one.
 
     Examples
     --------
-    >>> X, y = make_waves(100)
+    >>> import numpy as np
+    >>> import reprolib as rl
+    >>> X, y = rl.make_waves(100)
     >>> bool(((np.abs(X - [0, 1, 0, -1, 0]) <= 0.1).all(axis=1) == y).all())
     True
     """
