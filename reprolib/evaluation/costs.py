@@ -64,7 +64,7 @@ def _losses(decisions: pd.DataFrame, named: NDArray[Any], loss: Loss) -> Floats:
         "prediction" in decisions and (named != decisions["prediction"].to_numpy(object)).any()
     ):
         raise ValueError("the column 'loss' does not fit these decisions; pass loss=")
-    return carried.to_numpy()
+    return np.asarray(carried)
 
 
 def _rate(decisions: pd.DataFrame, name: str, given: float | None, default: float) -> Any:
@@ -84,7 +84,7 @@ def _share_read(decisions: pd.DataFrame) -> Floats:
             "the decisions lack the column 'share_read': add it, as the column 'attributes' over "
             "the number of attributes in the table"
         )
-    return decisions["attributes"].to_numpy(float) / int(decisions.attrs["attributes"])
+    return np.asarray(decisions["attributes"] / decisions.attrs["attributes"])
 
 
 def row_costs(

@@ -140,7 +140,7 @@ def cross_val_decide(
 
     safeguards: list[str] = []
     if isinstance(cv, int | np.integer):
-        plan = plan_folds(X, cv, random_state, y=codes, **given)
+        plan = plan_folds(X, int(cv), random_state, y=codes, **given)
         splits, safeguards = plan.splits, plan.safeguards
         if plan.id_columns and isinstance(table, pd.DataFrame):
             table = _without_ids(table, plan.id_columns)

@@ -23,17 +23,17 @@ def _repeated_in_step(sizes: Integers) -> bool:
     times, k f[k]^2 is at most about (k + 1) f[k - 1] f[k + 1].
     """
     f = np.append(np.bincount(sizes), 0).astype(float)
-    k = np.arange(2, len(f) - 1)
+    k = 2 + np.flatnonzero(f[2:] >= 10)
     return bool((k * f[k] ** 2 > 2 * (k + 1) * (f[k - 1] + 3) * (f[k + 1] + 3)).any())
 
 
 def _repeated_in_isolation(table: pd.DataFrame, first: Integers, sizes: Integers) -> bool:
     """Whether rows repeat although no other row comes near them. Chance makes near misses too."""
     distinct = table.iloc[first, :_COLUMNS]
-    fractional = np.array([dtype.kind == "f" for dtype in distinct.dtypes])
+    fractional = np.array([c.dtype.kind == "f" and c.nunique() > 2 for _, c in distinct.items()])
     codes = np.array([pd.factorize(column)[0] + 1 for _, column in distinct.items()])
     # Columns that restate each other, as two dummies of one vote do, count once.
-    once = list({row.tobytes(): place for place, row in enumerate(codes)}.values())
+    once = list({n if fractional[n] else row.tobytes(): n for n, row in enumerate(codes)}.values())
     codes, fractional = codes[once], fractional[once]
     agreement = np.array([np.square(np.bincount(c, sizes) / sizes.sum()).sum() for c in codes])
     if sizes @ (sizes - 1) <= 3 * sizes.sum() ** 2 * agreement.prod():

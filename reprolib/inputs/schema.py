@@ -90,7 +90,7 @@ def _holds_numbers(name: Hashable, column: "pd.Series[Any]", kind: str) -> bool:
             "number or NaN, or name the column in categorical="
         )
     marked = len(values) < len(distinct)
-    return words.empty and (marked or (measured and len(numbers) > column.count() / 2))
+    return words.empty and bool(marked or (measured and len(numbers) > column.count() / 2))
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,5 +35,5 @@ def match_states(**inputs: Any) -> "tuple[pd.Index[Any] | None, list[Any]]":
                 f"{named[0]} has the states {names.tolist()}, but {key} has {own.tolist()}; give "
                 "both the same names, once each"
             )
-        given[key] = labelled[key].take(own.get_indexer(names), axis=labelled[key].ndim - 1)
+        given[key] = labelled[key].T.iloc[own.get_indexer(names)].T
     return names, list(given.values())

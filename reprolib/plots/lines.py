@@ -26,12 +26,31 @@ def _draw(axes: Axes, table: pd.DataFrame, ylabel: str, marks: Mapping[str, floa
             ha=side,
             va="bottom",
             color=GREY,
-            size=9,
         )
 
 
 def curves(table: pd.DataFrame, ylabel: str, marks: Mapping[str, float] | None = None) -> Figure:
-    """Each column of `table` against its index, with labelled vertical lines at `marks`."""
+    """Each column of `table` against its index.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The name of its index labels the horizontal axis.
+    ylabel : str
+    marks : mapping, optional
+        A text for each place on the horizontal axis that gets a dotted line.
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from reprolib import plots
+    >>> risks = pd.DataFrame({"treat": [1, 0], "wait": [0, 6]}, pd.Index([0, 1], name="p"))
+    >>> figure = plots.curves(risks, "risk", {"tie": 1 / 7})
+    """
     with canvas() as (figure, (axes,)):
         _draw(axes, table, ylabel, marks or {})
         legend_above(figure, axes)
@@ -41,7 +60,28 @@ def curves(table: pd.DataFrame, ylabel: str, marks: Mapping[str, float] | None =
 def least_curve(
     risks: pd.DataFrame, chosen: ArrayLike, ylabel: str, marks: Mapping[str, float] | None = None
 ) -> Figure:
-    """`curves`, with the area under the `chosen` column (a position for each row) shaded."""
+    """`curves`, with the area under the chosen curve shaded.
+
+    Parameters
+    ----------
+    risks : DataFrame
+    chosen : array of shape (rows,)
+        For each row, the position of the column that is chosen there.
+    ylabel : str
+    marks : mapping, optional
+        A text for each place on the horizontal axis that gets a dotted line.
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from reprolib import plots
+    >>> risks = pd.DataFrame({"treat": [1, 0], "wait": [0, 6]}, pd.Index([0, 1], name="p"))
+    >>> figure = plots.least_curve(risks, [1, 0], "risk")
+    """
     with canvas() as (figure, (axes,)):
         _draw(axes, risks, ylabel, marks or {})
         lowest = risks.min(axis=1)

@@ -29,6 +29,12 @@ def test_bayes_decision_takes_three_states_and_a_reject_action():
     assert claims(page)["decision"]["computed"] == "action 4"
 
 
+def test_a_third_action_is_not_mistaken_for_deciding_ill():
+    page = run_cells("bayes_decision", loss=[[0, 6], [1, 0], [0.4, 0.4]])
+    assert claims(page)["risk-ill"]["computed"] == pytest.approx(9 / 11)
+    assert claims(page)["decision"]["computed"] == "action 3"
+
+
 def test_the_integrated_risk_is_the_closed_form():
     from statistics import NormalDist
 
@@ -56,6 +62,7 @@ def test_levels_that_no_object_reaches_are_blank():
         ("bayes_decision", {"loss": [[0, 1, 2]]}, "column for each of the 2 states"),
         ("bayes_decision", {"sd": 0}, "sd must be greater than 0"),
         ("rough_sets", {"probabilities": [1.2]}, "from 0 to 1"),
+        ("rough_sets", {"data": "wdbc"}, "alone in their equivalence class"),
         ("rough_sets", {"concept": "whig"}, "democrat"),
         ("rough_sets", {"attributes": 17}, "from 1 to 16"),
         ("sequential_three_way", {"datasets": ["wine"], "sigma": 0}, "sigma"),

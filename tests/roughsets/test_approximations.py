@@ -64,3 +64,23 @@ def test_rows_match_by_position_and_are_not_changed():
 def test_bad_input_names_its_cause(X, inside, cause):
     with pytest.raises(ValueError, match=cause):
         rl.rough_regions(X, inside)
+
+
+def test_whole_weights_are_repeated_rows():
+    X, inside, weights = np.array([0, 0, 1, 1, 1]), np.array([1, 0, 1, 0, 0]), [3, 1, 2, 0, 5]
+    repeated = rl.rough_membership(X.repeat(weights), inside.repeat(weights))
+    assert rl.rough_membership(X, inside, weights).repeat(weights) == pytest.approx(repeated)
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"),
+    [
+        ([1, -1], "negative"),
+        ([1, 0], "has weight 0"),
+        ([1], "1 values"),
+        ([1, np.nan], "NaN"),
+    ],
+)
+def test_weights_that_are_no_measure_are_refused(weights, cause):
+    with pytest.raises(ValueError, match=cause):
+        rl.rough_membership(["a", "b"], [True, False], weights)

@@ -1,18 +1,24 @@
 """Executing a chapter's notebook with papermill, in a kernel of its own."""
 
 import logging
+import re
 from collections.abc import Mapping
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
 from nbclient.exceptions import DeadKernelError
 
+from reprolib.publishing.attachments import named_files
 from reprolib.publishing.chapters import Chapter
 from reprolib.publishing.results import Run, RunFailed
 from reprolib.publishing.runs.jupyter_kernel import kernel_manager
+from reprolib.publishing.runs.output import Destination
 from reprolib.publishing.runs.progress import CellProgress
+
+_ENDINGS = {"table": ("csv", "tex"), "figure": ("png", "pdf")}
 
 
 def _check_complete(chapter: Chapter, notebook: Any) -> None:
@@ -78,3 +84,14 @@ def run_chapter(
     _check_complete(chapter, notebook)
     _remove_machine_details(notebook)
     return Run.of(chapter, notebook)
+
+
+def run_destination(chapter: Chapter, values: Mapping[str, Any], folder: Path) -> Destination:
+    """A run's folder, checked before the work starts for all that the run is known to write."""
+    source = "\n".join(cell["source"] for cell in chapter.cells)
+    exhibits = re.findall(r"""page\.(table|figure)\(\s*["']([\w.-]+)["']""", source)
+    names = ["results.json", "report.html", f"{chapter.name}.ipynb"]
+    names += [f"{kind}s/{name}.{end}" for kind, name in exhibits for end in _ENDINGS[kind]]
+    destination = Destination(folder, "run", list(named_files(list(values.values())).values()))
+    destination.check(names)
+    return destination

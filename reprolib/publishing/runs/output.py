@@ -1,13 +1,14 @@
 """Writing into a user's folder without losing anything.
 
 Output is made elsewhere and moved in only when it is whole. A manifest in the folder lists what we
-wrote, and no other file is ever replaced or deleted. A lock keeps two writers apart.
+wrote, with checksums. No other file is ever replaced or deleted, nor one of ours that has been
+edited since, nor one that the run reads. A lock keeps two writers apart.
 """
 
 import json
 import shutil
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from reprolib.files import STAGING, replace_file, sha256
+
+_LOCK = ".reprolib.lock"
 
 
 @contextmanager
@@ -41,6 +44,7 @@ class Destination:
 
     folder: Path
     kind: str
+    inputs: Collection[Path] = ()  # files that the work reads
 
     @property
     def _manifest(self) -> Path:
@@ -58,26 +62,44 @@ class Destination:
         return {n: listed[n] for n in listed if (root / n).parent.resolve().is_relative_to(root)}
 
     def check(self, names: Iterable[str]) -> None:
-        """Refuse if anything that we did not write is in the way of these files."""
+        """Refuse if writing these files would lose anything. Call it before the long work too."""
         for path in (self.folder, *self.folder.parents):
             if path.exists() and not path.is_dir():
                 raise ValueError(f"{path} is a file, not a folder; choose another --out")
+        if self._manifest.exists():
+            with FileLock(self.folder / _LOCK):  # or another writer's files might pass for edited
+                self._check(names)
+        else:
+            self._check(names)
+
+    def check_all(self, names: Iterable[str]) -> None:
+        """`check`, for work that will also write again all that it wrote before."""
+        self.check([*names, *self._written()])
+
+    def _check(self, names: Iterable[str]) -> None:
         # Look at the files first: another writer lists its files before it moves them in.
-        present = [name for name in names if _occupied(self.folder, name)]
-        written = self._written()
-        for name in present:
-            if name not in written or not (self.folder / name).is_file():
-                raise ValueError(
-                    f"{self.folder / name} would replace something that reprolib did not write; "
-                    "move that, or choose another --out"
-                )
+        present = dict.fromkeys(name for name in names if _occupied(self.folder, name))
+        written, read = self._written(), {path.resolve() for path in self.inputs}
+        for name in [*present, *written]:
+            path = self.folder / name
+            if path.resolve() in read:
+                fault = "is this run's input, and would be replaced"
+            elif name not in present:
+                continue
+            elif name not in written or not path.is_file():
+                fault = "would replace something that reprolib did not write"
+            elif sha256(path) != written[name]:
+                fault = "has been edited since reprolib wrote it, and would be replaced"
+            else:
+                continue
+            raise ValueError(f"{path} {fault}; move that, or choose another --out")
 
     def read_intact(self, name: str) -> bytes | None:
         """A file that we wrote, if it is still as we wrote it."""
         path = self.folder / name
         if not path.is_file():
             return None
-        with FileLock(self.folder / ".reprolib.lock"):
+        with FileLock(self.folder / _LOCK):
             return path.read_bytes() if self._written().get(name) == sha256(path) else None
 
     @contextmanager
@@ -90,12 +112,13 @@ class Destination:
     def _receive(self, source: Path) -> None:
         files = [path for path in sorted(source.rglob("*")) if path.is_file()]
         new = {path.relative_to(source).as_posix(): sha256(path) for path in files}
+        self.check(())
         self.folder.mkdir(parents=True, exist_ok=True)
         with (
-            FileLock(self.folder / ".reprolib.lock"),
+            FileLock(self.folder / _LOCK),
             TemporaryDirectory(prefix=STAGING, dir=self.folder) as scratch,
         ):
-            self.check(new)
+            self._check(new)
             old = self._written()
             # Copy to the same disk first: what follows is only renaming, and needs no space.
             ready = shutil.copytree(source, Path(scratch) / "ready")

@@ -85,6 +85,10 @@ class Sweep:
             return None
         return stored["results"] if stored.get("fingerprint") == current else None
 
+    def _store(self, point: Values, current: str, results: Values) -> None:
+        record = {"format": FORMAT, "fingerprint": current, "results": results}
+        replace_file(self._path(point), as_json(record))
+
     def _points(self) -> dict[str, Values]:
         """The distinct points of the grid, by their hashes."""
         rows = product(*self.axes.values())
@@ -109,12 +113,12 @@ class Sweep:
 
     def run(self, jobs: int | None = None, scheduler: str | None = None) -> Outcome:
         """Run the points that have no current results, and write ``sweep.csv``."""
-        destination = Destination(self.folder, "sweep")
-        destination.check(["sweep.csv"])
         points, base = self._points(), fingerprint(self.chapter)
         files = {
             name: path for point in points.values() for name, path in self._files(point).items()
         }
+        destination = Destination(self.folder, "sweep", list(files.values()))
+        destination.check(["sweep.csv"])
         checksums = {name: sha256(path) for name, path in files.items()}
 
         def current(point: Values) -> str:
@@ -130,16 +134,25 @@ class Sweep:
         if scheduler:
             work = partial(_run_elsewhere, Parcel.pack(self.chapter, files), library_digest())
         meter = Meter(self.chapter.name, len(points), "point")
-        with closing(meter), run_in_parallel(work, waiting, jobs, scheduler) as outcomes:
-            for point, result in outcomes:
-                results[digest(point)] = result
-                if not isinstance(result, str) and not _edited_meanwhile(result, checksums):
-                    record = {"format": FORMAT, "fingerprint": current(point), "results": result}
-                    replace_file(self._path(point), as_json(record))
-                meter.show(len(results))
+        ended = None
+        try:
+            with closing(meter), run_in_parallel(work, waiting, jobs, scheduler) as outcomes:
+                for point, result in outcomes:
+                    results[digest(point)] = result
+                    if not isinstance(result, str) and not _edited_meanwhile(result, checksums):
+                        self._store(point, current(point), result)
+                    meter.show(len(results))
+        except ConnectionError as error:
+            ended = error
 
+        finished = {key: point for key, point in points.items() if key in results}
         with destination.staging() as staged:
-            write_csv(staged / "sweep.csv", list(self._table(points, results)))
+            write_csv(staged / "sweep.csv", list(self._table(finished, results)))
+        if ended:
+            raise ConnectionError(
+                f"{ended}; {self.folder / 'sweep.csv'} has the {len(finished)} of {len(points)} "
+                "points that finished, and the same command will run the rest"
+            )
         failures = [
             (points[key], error) for key, error in results.items() if isinstance(error, str)
         ]

@@ -58,3 +58,29 @@ def test_an_interruption_while_files_move_waits_until_all_have_moved(tmp_path, m
     with pytest.raises(KeyboardInterrupt):
         publish(tmp_path, {"a": "2", "b": "2"})
     assert visible(tmp_path) == {"a": "2", "b": "2"}
+
+
+def test_an_edited_file_stops_the_whole_write(tmp_path):
+    publish(tmp_path, {"a": "1", "b": "1"})
+    (tmp_path / "b").write_text("mine")
+    with pytest.raises(ValueError, match="has been edited"):
+        publish(tmp_path, {"a": "2", "b": "2"})
+    assert visible(tmp_path) == {"a": "1", "b": "mine"}
+    (tmp_path / "b").unlink()
+    publish(tmp_path, {"a": "2", "b": "2"})
+    assert visible(tmp_path) == {"a": "2", "b": "2"}
+
+
+def test_an_earlier_output_that_is_now_the_input_is_neither_replaced_nor_removed(tmp_path):
+    publish(tmp_path, {"t/a": "1"})
+    with pytest.raises(ValueError, match="input"):
+        Destination(tmp_path, "run", [tmp_path / "t/../t/a"]).check(["other"])
+
+
+@pytest.mark.parametrize("name", ["report.html", "tables/posterior.csv", "figures/cuts.png"])
+def test_the_folder_is_checked_before_the_work(book, reprolib, monkeypatch, name):
+    (Path("out") / name).parent.mkdir(parents=True)
+    (Path("out") / name).write_text("mine")
+    monkeypatch.setattr("papermill.execute_notebook", lambda *_, **__: pytest.fail("it ran"))
+    code, _, err = reprolib("run", "bayes_decision", "--out", "out")
+    assert (code, name in err) == (2, True)

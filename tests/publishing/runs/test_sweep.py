@@ -118,3 +118,25 @@ def test_a_dask_worker_needs_neither_the_book_nor_the_users_files(toy_book, repr
 def test_a_faulty_grid_stops_at_once(toy_book, reprolib, grid, message):
     code, _, err = reprolib("sweep", "dice", *grid)
     assert (code, message in err) == (2, True)
+
+
+def test_a_cluster_that_ends_gives_one_line_and_the_finished_points(toy_book, tmp_path):
+    script = (
+        "import sys; from distributed import LocalCluster\n"
+        "with LocalCluster(1, threads_per_worker=1, processes=False, protocol='tcp://',\n"
+        "                  host='127.0.0.1', dashboard_address='127.0.0.1:0') as cluster:\n"
+        "    print(cluster.scheduler_address, flush=True); sys.stdin.read()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], text=True, **pipes) as cluster:
+        command = ["sweep", "dice", "--grid", "sides", "[4, 6, 8]", "--jobs", "1", "--out", "s"]
+        command += ["-p", "extra", "import time; time.sleep(20 * (sides > 4))"]
+        command += ["--scheduler", cluster.stdout.readline().strip()]
+        sweep = subprocess.Popen([sys.executable, "-m", "reprolib", *command], text=True, **pipes)
+        while sweep.poll() is None and not list(Path("s").glob("points/*.json")):
+            time.sleep(0.05)
+        cluster.kill()
+        out, err = sweep.communicate(timeout=90)
+    (line,) = [line for line in (out + err).splitlines() if not line.startswith("dice: point")]
+    assert "the 1 of 3 points that finished" in line
+    assert (sweep.returncode, computed("s")) == (1, [2.5])
