@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import check_array
 
 from reprolib.inputs.arrays import Floats, Integers, as_points
 from reprolib.inputs.holdout import deal_folds, related_rows
@@ -21,11 +22,11 @@ def _cart(strength: float = 0.0) -> Any:
     return DecisionTreeClassifier(min_samples_leaf=2, ccp_alpha=strength, random_state=0)
 
 
-def _pruned_accuracy(model: Any, X: Floats, labels: Integers) -> Floats:
+def _pruned_accuracy(model: Any, X: NDArray[np.float32], labels: Integers) -> Floats:
     """The accuracy that a full tree would have after pruning at each of `STRENGTHS`."""
     tree = model.tree_
     right = labels[:, None] == model.classes_
-    by_class = tree.decision_path(X.astype(np.float32)).T @ right.astype(np.float64)
+    by_class = tree.decision_path(X).T @ right.astype(np.float64)
     as_leaf = by_class[np.arange(tree.node_count), tree.value[:, 0].argmax(axis=1)]
     hits = as_leaf[:, None].repeat(len(STRENGTHS), axis=1)
     cost = np.add.outer(tree.impurity * tree.n_node_samples / tree.n_node_samples[0], STRENGTHS)
@@ -64,11 +65,11 @@ def simple_cart(X: ArrayLike, y: ArrayLike) -> Any:
     """
     points = as_points(X)
     labels, _ = encode_labels(y, len(points))
-    score = np.zeros(len(STRENGTHS))
+    score, single = np.zeros(len(STRENGTHS)), check_array(points, dtype=np.float32, order="C")
     for train, test in deal_folds(labels, related_rows(points, labels), FOLDS):
         if len(train):  # there is nothing to learn from if all rows are copies of one
-            model = _cart().fit(points[train], labels[train])
-            score += _pruned_accuracy(model, points[test], labels[test])
+            model = _cart().fit(single[train], labels[train], check_input=False)
+            score += _pruned_accuracy(model, single[test], labels[test])
     return _cart(STRENGTHS[score.round(9).argmax()]).fit(X, y)
 
 

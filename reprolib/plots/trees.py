@@ -105,9 +105,15 @@ def tree(
             x, sign = left[parent] + fork[parent], 0 if signs is None else int(signs[node])
             colour, dashes, meaning = _EDGES[sign]
             axes.plot([left[parent], x, x], [row[parent], row[parent], row[node]], c=GREY, lw=0.8)
-            look = {"c": colour, "lw": 1.6 if sign else 0.8, "ls": dashes}
             label = None if sign in in_legend else meaning
-            axes.plot([x, left[node]], [row[node]] * 2, label=label, **look)
+            axes.plot(
+                [x, left[node]],
+                [row[node]] * 2,
+                dashes,
+                c=colour,
+                lw=1.6 if sign else 0.8,
+                label=label,
+            )
             in_legend.add(sign)
             if node in notes:
                 notes[node].set_position((x + _GAP / 2, row[node]))

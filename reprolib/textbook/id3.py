@@ -34,7 +34,7 @@ def id3(
     """The nine steps. `attributes` has the known values of each attribute left."""
     # The commonest class comes first. Classes that tie keep their parent's order.
     classes = sorted(classes, key=lambda c: -np.sum(y == c))
-    node = {"class": classes[0], "test": None, "branches": {}}  # step 1
+    node: dict[str, Any] = {"class": classes[0], "test": None, "branches": {}}  # step 1
     if len(set(y)) == 1:  # step 2
         return node
     names = [name for name in attributes if len(set(X[name])) > 1]

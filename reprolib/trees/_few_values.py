@@ -84,7 +84,7 @@ class FewNumbers:
     def _sum_f(self, counts: NDArray[Any], sizes: Integers) -> Floats:
         """The sum of f over the three branches of each cut: at most, above and missing."""
         known = counts[:, :: self._width].repeat(self._width, axis=1)
-        terms = self._f.take(known - counts) + self._f.take(counts)
+        terms: Floats = self._f.take(known - counts) + self._f.take(counts)
         if (counts[:, :: self._width] < sizes[:, None]).any():
             terms += self._f.take(sizes[:, None] - known)
         return terms

@@ -33,7 +33,7 @@ def _sort(block: NDArray[Any], nodes: Nodes, value_bits: int) -> tuple[NDArray[A
     class_bits = int(nodes.labels.max()).bit_length()
     bits = value_bits + class_bits
     dtype = np.uint32 if len(nodes) << bits < 2**32 else np.int64  # short keys sort twice as fast
-    keys = block.take(nodes.rows, axis=1).astype(dtype, copy=False)
+    keys: NDArray[Any] = block.take(nodes.rows, axis=1).astype(dtype, copy=False)
     keys <<= class_bits
     keys |= (nodes.node << bits | nodes.labels).astype(dtype)
     keys.sort()
