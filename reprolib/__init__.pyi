@@ -1,6 +1,7 @@
 from .datasets.catalogue import list_datasets as list_datasets
 from .datasets.sources import load_dataset as load_dataset
 from .datasets.synthetic.cognitive_grades import make_learners as make_learners
+from .datasets.synthetic.complex_waves import make_complex_waves as make_complex_waves
 from .datasets.synthetic.scenes import make_scenes as make_scenes
 from .datasets.synthetic.waves import make_waves as make_waves
 from .decisions.bayes import conditional_risk as conditional_risk

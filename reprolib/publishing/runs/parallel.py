@@ -53,10 +53,8 @@ def _on_cluster(
         client = Client(scheduler, timeout=_PATIENCE)
     except OSError as error:
         raise ValueError(f"no Dask scheduler answers at {scheduler}: {error}") from None
-    with (
-        client,
-        warnings.catch_warnings(action="ignore", category=UserWarning),
-    ):  # on the data's size
+    # Dask warns of the size of the data, which goes with each point on purpose.
+    with client, warnings.catch_warnings(action="ignore", category=UserWarning):
         waiting, numbers, running = iter(enumerate(items)), {}, as_completed()
 
         def submit(count: int) -> None:

@@ -137,6 +137,7 @@ def test_a_cluster_that_ends_gives_one_line_and_the_finished_points(toy_book, tm
             time.sleep(0.05)
         cluster.kill()
         out, err = sweep.communicate(timeout=90)
-    (line,) = [line for line in (out + err).splitlines() if not line.startswith("dice: point")]
-    assert "the 1 of 3 points that finished" in line
+    lines = [line for line in (out + err).splitlines() if not line.startswith("dice: point")]
+    assert len(lines) == 1, lines
+    assert "the 1 of 3 points that finished" in lines[0]
     assert (sweep.returncode, computed("s")) == (1, [2.5])
