@@ -7,7 +7,7 @@ import pandas as pd
 
 from reprolib.inputs.arrays import Floats, Mask
 from reprolib.inputs.frames import Table, as_table
-from reprolib.inputs.presence import as_columns, as_presence
+from reprolib.inputs.presence import as_columns, as_presence, shared_images
 from reprolib.scenes.boxes import Boxes, check_table
 
 
@@ -25,16 +25,36 @@ def _eleven_point(correct: Mask, scores: Floats, positives: int) -> float:
 def presence_precision(presence: Table, scores: Table) -> "pd.Series[Any]":
     """The 11-point average precision of each class's ranking of the images.
 
-    Tied scores form one step, and the curve gets no added end point. A class that is never present
-    has NaN, which the Series' ``mean`` skips.
+    Average precision (AP) is the best precision at a recall of at least 0, 0.1, ..., 1, averaged
+    over those eleven points. Tied scores form one step, and the curve gets no added end point.
 
-    >>> presence_precision([[1], [0], [1]], [[0.9], [0.8], [0.7]]).round(3).tolist()
+    Parameters
+    ----------
+    presence : table of shape (images, classes)
+        1 where an image holds a class, and 0 elsewhere.
+    scores : table of shape (images, classes)
+        Higher means surer. Rows are matched by position, and an index that contradicts the index
+        of `presence` is refused. Columns are matched by name where both have the same names.
+
+    Returns
+    -------
+    Series
+        The AP of each class, from 0 to 1. A class that is never present has NaN, which ``mean``
+        skips.
+
+    See Also
+    --------
+    detection_precision : The average precision of a ranking of windows.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.presence_precision([[1], [0], [1]], [[0.9], [0.8], [0.7]]).round(3).tolist()
     [0.848]
     """
     table = as_table(presence)
     present, values = as_presence(table), as_columns(scores, table.columns, "scores")
-    if len(values) != len(present):
-        raise ValueError(f"scores has {len(values)} rows for {len(present)} images")
+    shared_images({"presence": presence, "scores": scores})
     columns = zip(present.T, values.T, strict=True)
     return pd.Series([_eleven_point(b, s, b.sum()) for b, s in columns], table.columns)
 
@@ -52,16 +72,62 @@ def _match(
 
 
 def correct_windows(boxes: pd.DataFrame, windows: pd.DataFrame, overlap: float = 0.5) -> Mask:
-    """Which windows find a true box. Only the best-scored window on a box is correct."""
+    """Which windows find a true box. Only the best-scored window on a box is correct.
+
+    Parameters
+    ----------
+    boxes, windows : DataFrame
+        Tidy tables of the true objects and of a detector's output, as for `TreeContextModel`.
+    overlap : float, default 0.5
+        The intersection over union from which a window finds a box of its class.
+
+    Returns
+    -------
+    boolean array of shape (windows,)
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> from reprolib.evaluation.average_precision import correct_windows
+    >>> boxes = rl.make_scenes(5).boxes
+    >>> bool(correct_windows(boxes, boxes.assign(score=1)).all())
+    True
+    """
     return _match(boxes, windows, overlap)[3]
 
 
 def detection_precision(
     boxes: pd.DataFrame, windows: pd.DataFrame, by: str = "score", overlap: float = 0.5
 ) -> "pd.Series[Any]":
-    """11-point average precision for each class in `boxes`, of windows ranked `by` a column.
+    """The 11-point average precision of each class's ranking of a detector's windows.
 
-    Both are tidy tables, as for `TreeContextModel`.
+    The mean over the classes is the mAP of PASCAL VOC 2007.
+
+    Parameters
+    ----------
+    boxes, windows : DataFrame
+        Tidy tables of the true objects and of a detector's output, as for `TreeContextModel`.
+        They are matched by their columns ``image`` and ``class``, so their order is free.
+    by : str, default "score"
+        The column of `windows` to rank by.
+    overlap : float, default 0.5
+        The intersection over union from which a window finds a box of its class.
+
+    Returns
+    -------
+    Series
+        The average precision of each class in `boxes`, from 0 to 1.
+
+    See Also
+    --------
+    presence_precision : The average precision of a ranking of images.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> scenes = rl.make_scenes(200)
+    >>> print(f"{rl.detection_precision(scenes.boxes, scenes.windows).mean():.1f}")
+    0.6
     """
     if by not in windows:
         raise ValueError(f"windows has no column {by!r} to rank by")

@@ -79,26 +79,36 @@ class ChowLiuTree(DensityMixin, BaseEstimator):
 
     Parameters
     ----------
-    root : position or name of a column
-        It directs the edges. Neither the edges nor the distribution depend on it.
-    smoothing : float, above 0
+    root : int or str, default 0
+        The position or name of the column at the root. It directs the edges; neither the edges
+        nor the distribution depend on it.
+    smoothing : float above 0, default 0.5
         Added to each cell of a pair's 2 x 2 table for the probabilities, but not for the mutual
         information.
 
     Attributes
     ----------
-    classes_ : the names of the columns, or their positions
-    edges_ : list of (parent, child) column positions, from the root down
-    parents_ : shape (classes,), with -1 for the root
-    signs_ : shape (classes,)
+    classes_ : array of shape (classes,)
+        The names of the columns, or their positions.
+    edges_ : list of tuples
+        The column positions (parent, child) of each edge, from the root down.
+    parents_ : array of shape (classes,)
+        The position of each column's parent, with -1 for the root.
+    signs_ : array of shape (classes,)
         1 if a class is more frequent with its parent than without, -1 if less, and otherwise 0.
-    conditionals_ : shape (classes, 2)
+    conditionals_ : array of shape (classes, 2)
         The probability of a class when its parent is absent, and when it is present.
-    mutual_information_ : shape (classes, classes), in nats
+    mutual_information_ : array of shape (classes, classes)
+        The mutual information of each pair, in nats.
+
+    See Also
+    --------
+    TreeContextModel : The tree together with scores, windows and locations.
 
     Examples
     --------
-    >>> tree = ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+    >>> import reprolib as rl
+    >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
     >>> tree.edges_, tree.signs_.tolist()
     ([(0, 1), (0, 2)], [0, 1, -1])
     >>> tree.marginals([[0, 0, 0], [0, 4, 0]]).round(2).tolist()
@@ -110,7 +120,27 @@ class ChowLiuTree(DensityMixin, BaseEstimator):
         self.smoothing = smoothing
 
     def fit(self, X: Table, y: object = None) -> Self:
-        """Learn from `X`, shape (images, classes), which holds 0 and 1. `y` is ignored."""
+        """Learn the edges and their tables of probabilities.
+
+        Parameters
+        ----------
+        X : table of shape (images, classes)
+            1 where an image holds a class, and 0 elsewhere.
+        y : ignored
+            Accepted for scikit-learn's sake.
+
+        Returns
+        -------
+        ChowLiuTree
+            The fitted tree.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.parents_.tolist()
+        [-1, 0, 0]
+        """
         check_positive(self.smoothing, "smoothing")
         table = read_features(self, X, fitting=True)
         root = column_position(self.root, list(table.columns))
@@ -138,41 +168,143 @@ class ChowLiuTree(DensityMixin, BaseEstimator):
         return self
 
     def marginals(self, log_ratio: Table) -> Floats:
-        """p(b_i = 1 | e) for each image and class, by sum-product.
+        """The probability of each class given all the evidence, by sum-product.
 
-        `log_ratio`, shape (images, classes) or (classes,), holds log p(e_i | 1) - log p(e_i | 0).
-        Zero is no evidence, and an infinity is certainty. The result has the same shape.
+        Parameters
+        ----------
+        log_ratio : table of shape (images, classes) or (classes,)
+            The evidence e_i about each class, as log p(e_i | 1) - log p(e_i | 0). Zero is no
+            evidence, and an infinity is certainty. Named columns are matched by name.
+
+        Returns
+        -------
+        array of the shape of `log_ratio`
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.marginals([0, 4, 0]).round(2).tolist()
+        [0.82, 0.98, 0.25]
         """
         evidence = self._evidence(log_ratio)
         return self.distribution_.marginals(evidence).reshape(np.shape(log_ratio))
 
     def map(self, log_ratio: Table) -> Integers:
-        """The most probable whole scene, as 0 and 1, for evidence as in `marginals`.
+        """The most probable whole scene, by max-product.
 
-        Ties are broken from the root down, for "absent".
+        Parameters
+        ----------
+        log_ratio : table of shape (images, classes) or (classes,)
+            The evidence e_i about each class, as log p(e_i | 1) - log p(e_i | 0). Zero is no
+            evidence, and an infinity is certainty. Named columns are matched by name.
+
+        Returns
+        -------
+        array of the shape of `log_ratio`
+            0 and 1. Ties are broken from the root down, for "absent".
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.map([0, 0, 4]).tolist()
+        [0, 0, 1]
         """
         evidence = self._evidence(log_ratio)
         state = self.distribution_.most_probable(evidence)
         return state.astype(np.intp).reshape(np.shape(log_ratio))
 
     def score_samples(self, X: Table) -> Floats:
-        """The log-likelihood of each row, in nats."""
+        """The log-likelihood of each row.
+
+        Parameters
+        ----------
+        X : table of shape (images, classes)
+            1 where an image holds a class, and 0 elsewhere.
+
+        Returns
+        -------
+        array of shape (images,)
+            In nats.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.score_samples([[1, 1, 0], [0, 1, 1]]).round(1).tolist()
+        [-1.2, -2.8]
+        """
         present = self.read_presence(X)
         return self.distribution_.log_probability(present)
 
     def score(self, X: Table, y: object = None) -> float:
-        """The mean log-likelihood of a row."""
+        """The mean log-likelihood of a row.
+
+        Parameters
+        ----------
+        X : table of shape (images, classes)
+            1 where an image holds a class, and 0 elsewhere.
+        y : ignored
+            Accepted for scikit-learn's sake.
+
+        Returns
+        -------
+        float
+            In nats.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> round(tree.score([[1, 1, 0], [0, 1, 1]]), 1)
+        -2.0
+        """
         return float(self.score_samples(X).mean())
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> Integers:
-        """Draw rows of 0 and 1, shape (n_samples, classes)."""
+        """Draw random scenes from the tree.
+
+        Parameters
+        ----------
+        n_samples : int, default 1
+            How many scenes to draw.
+        random_state : int, RandomState or None
+            The seed.
+
+        Returns
+        -------
+        array of shape (n_samples, classes)
+            0 and 1.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.sample(5, random_state=0).shape
+        (5, 3)
+        """
         check_is_fitted(self)
         check_count(n_samples, "n_samples", 0)
         uniform = check_random_state(random_state).random_sample((n_samples, len(self.classes_)))
         return self.distribution_.sample(uniform).astype(np.intp)
 
     def edge_table(self) -> pd.DataFrame:
-        """The edges by name, from the root down, with their signs, information and chances."""
+        """The edges by name, from the root down.
+
+        Returns
+        -------
+        DataFrame
+            Each edge's ``parent``, ``child``, ``sign`` and mutual ``information``, and the
+            probability of the child ``with parent`` and ``without parent``.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.edge_table()["with parent"].tolist()
+        [0.625, 0.125]
+        """
         check_is_fitted(self)
         parent, child = np.array(self.edges_, dtype=np.intp).reshape(-1, 2).T
         return pd.DataFrame(
@@ -187,7 +319,25 @@ class ChowLiuTree(DensityMixin, BaseEstimator):
         )
 
     def descendants(self, column: Hashable) -> NDArray[Any]:
-        """The names of all classes below one, which is given by position or name."""
+        """All the classes below one class.
+
+        Parameters
+        ----------
+        column : int or str
+            The position or name of that class.
+
+        Returns
+        -------
+        array
+            Their names, in the order of the columns.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.descendants(0).tolist()
+        [1, 2]
+        """
         check_is_fitted(self)
         top = column_position(column, list(self.classes_))
         below = np.zeros(len(self.classes_), dtype=bool)
@@ -196,7 +346,24 @@ class ChowLiuTree(DensityMixin, BaseEstimator):
         return np.asarray(self.classes_[below])
 
     def read_presence(self, X: Table) -> Mask:
-        """`X` as a mask over the fitted classes."""
+        """Check a table of 0 and 1, and put its columns in the order of ``classes_``.
+
+        Parameters
+        ----------
+        X : table of shape (images, classes)
+            1 where an image holds a class, and 0 elsewhere.
+
+        Returns
+        -------
+        boolean array of shape (images, classes)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> tree = rl.ChowLiuTree().fit([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]])
+        >>> tree.read_presence([[1, 0, 0]]).tolist()
+        [[True, False, False]]
+        """
         check_is_fitted(self)
         ordered = in_order(X, pd.Index(self.classes_), "presence")
         return as_presence(read_features(self, ordered, fitting=False))

@@ -1,5 +1,7 @@
 """Tables with a row for each image and a column for each class."""
 
+from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -29,6 +31,42 @@ def as_presence(table: pd.DataFrame) -> Mask:
     return present
 
 
+def _are_positions(labels: "pd.Index[Any]") -> bool:
+    """Whether the labels are 0, 1, 2 and so on, which pandas gives to what has no names."""
+    return labels.equals(pd.RangeIndex(len(labels)))
+
+
+def check_same_images(labels: "Mapping[str, pd.Index[Any]]") -> None:
+    """Rows are matched by position, so refuse tables whose labels say that this is wrong."""
+    for (name, ours), (other, theirs) in combinations(labels.items(), 2):
+        if ours.equals(theirs):
+            continue
+        reordered = ours.isin(theirs).all() and theirs.isin(ours).all()
+        if not reordered and (_are_positions(ours) or _are_positions(theirs)):
+            continue
+        row = int((ours.to_numpy(object) != theirs.to_numpy(object)).argmax())
+        fault = "list their images in different orders" if reordered else "name different images"
+        raise ValueError(
+            f"{name} and {other} {fault}: row {row} is {ours.tolist()[row]!r} in {name} and "
+            f"{theirs.tolist()[row]!r} in {other}. Put the rows in one order with .loc, or pass "
+            f"{other}.to_numpy() if they already match by position"
+        )
+
+
+def shared_images(tables: Mapping[str, Table | None]) -> "pd.Index[Any]":
+    """The labels of the rows that all `tables` share: the first index, or else the positions."""
+    lengths = {name: len(np.asarray(rows)) for name, rows in tables.items() if rows is not None}
+    if len(set(lengths.values())) > 1:
+        raise ValueError(f"every input needs one row for each image, but the rows are {lengths}")
+    labels = {
+        name: rows.index
+        for name, rows in tables.items()
+        if isinstance(rows, pd.DataFrame | pd.Series)
+    }
+    check_same_images(labels)
+    return next(iter(labels.values()), pd.RangeIndex(max(lengths.values(), default=0)))
+
+
 def in_order(values: Table, columns: "pd.Index[Any]", name: str) -> Table:
     """`values` with its columns as in `columns`.
 
@@ -39,7 +77,7 @@ def in_order(values: Table, columns: "pd.Index[Any]", name: str) -> Table:
     ours, theirs = (
         {str(n).strip().casefold() for n in names} for names in (columns, values.columns)
     )
-    if isinstance(values.columns, pd.RangeIndex) or not ours & theirs:
+    if _are_positions(values.columns) or not ours & theirs:
         return values
     odd = columns.symmetric_difference(values.columns, sort=False)
     if len(odd):

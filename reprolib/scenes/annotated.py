@@ -25,13 +25,38 @@ def presence_of(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scenes:
-    """The tables that `TreeContextModel` takes."""
+    """Annotated images, as the tables that `TreeContextModel` takes.
 
-    presence: pd.DataFrame  # 0 and 1, with a row for each image and a column for each class
+    Parameters
+    ----------
+    presence : DataFrame of shape (images, classes)
+        1 where an image holds a class, and 0 elsewhere.
+    boxes : DataFrame
+        The tidy table of the true objects.
+    windows : DataFrame, optional
+        The tidy table of a detector's output.
+    gist : DataFrame of shape (images, features), optional
+        A vector that describes each whole image.
+    heights : dict, optional
+        The real height of each class for which it is known.
+
+    See Also
+    --------
+    read_coco, make_scenes : Scenes from COCO's JSON files, and generated ones.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> made = rl.make_scenes(10)
+    >>> rl.Scenes(made.presence, made.boxes).presence.shape
+    (10, 16)
+    """
+
+    presence: pd.DataFrame
     boxes: pd.DataFrame
     windows: pd.DataFrame | None = None
     gist: pd.DataFrame | None = None
-    heights: dict[str, float] = field(default_factory=dict)  # of the classes, where known
+    heights: dict[str, float] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         images, classes = self.presence.shape
@@ -40,7 +65,23 @@ class Scenes:
         return f"<Scenes: {images} images, {classes} classes, {boxes} boxes, {windows} windows>"
 
     def take(self, rows: Any) -> Self:
-        """The images at some positions, given as a slice, a list or a mask."""
+        """Some of the images, with their boxes, windows and gist.
+
+        Parameters
+        ----------
+        rows : slice, list of int or boolean array
+            Their positions.
+
+        Returns
+        -------
+        Scenes
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> rl.make_scenes(10).take([2, 5]).presence.index.tolist()
+        [2, 5]
+        """
         presence = self.presence.iloc[rows]
 
         def within(table: pd.DataFrame) -> pd.DataFrame:
@@ -55,15 +96,50 @@ class Scenes:
         )
 
     def split(self, random_state: Any = 0) -> tuple[Self, Self]:
-        """Two random halves of the images."""
+        """Two random halves of the images.
+
+        Parameters
+        ----------
+        random_state : int, RandomState or None, default 0
+            The seed.
+
+        Returns
+        -------
+        first, second : Scenes
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> [len(half.presence) for half in rl.make_scenes(10).split()]
+        [5, 5]
+        """
         first = check_random_state(random_state).permutation(len(self.presence)) % 2 == 0
         return self.take(first), self.take(~first)
 
     def with_intruders(self, random_state: Any = 0) -> "tuple[Self, pd.Series[Any]]":
         """Give one random box in each image a random class that the image does not hold.
 
-        Returns the changed scenes, and the planted class by image. Only images with two classes or
-        more are kept, since elsewhere there may be nothing to choose between.
+        Only images with two classes or more are kept, since elsewhere there may be nothing to
+        choose between.
+
+        Parameters
+        ----------
+        random_state : int, RandomState or None, default 0
+            The seed.
+
+        Returns
+        -------
+        changed : Scenes
+            The kept images, each with its intruder.
+        planted : Series
+            The intruder's class, by image.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> changed, planted = rl.make_scenes(10).with_intruders()
+        >>> all(changed.presence.loc[image, name] for image, name in planted.items())
+        True
         """
         random = check_random_state(random_state)
         held = self.presence.sum(axis=1)

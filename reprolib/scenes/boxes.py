@@ -13,6 +13,7 @@ A table has a row for each box, and these columns:
 =================  ==========================================================================
 """
 
+import warnings
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -138,3 +139,28 @@ class Boxes:
         result = np.zeros(len(self.image), dtype=bool)
         result[winners["window"].to_numpy(dtype=np.intp)] = True
         return result
+
+
+def known_classes(boxes: Boxes, table: pd.DataFrame, classes: "pd.Index[Any]", name: str) -> Mask:
+    """The rows whose class the model has. Others get a warning, or an error if they are all."""
+    known = boxes.label >= 0
+    if not known.all():
+        strangers = table["class"][~known].drop_duplicates().tolist()[:5]
+        message = f"{name} has classes that are not columns of presence, such as {strangers}"
+        if not known.any() and len(strangers) > 1:
+            raise ValueError(f"{message}; its columns begin {classes.tolist()[:5]}")
+        warnings.warn(f"{message}; the context model leaves them out", stacklevel=3)
+    return known
+
+
+def read_truth(
+    table: pd.DataFrame, images: "pd.Index[Any]", classes: "pd.Index[Any]", present: Mask
+) -> Boxes:
+    """True boxes, which must agree with `present`. A present class may lack a box."""
+    boxes = Boxes.read(table, images, classes, "boxes")
+    boxes = boxes.take(known_classes(boxes, table, classes, "boxes"))
+    if (absent := ~present[boxes.image, boxes.label]).any():
+        row = absent.argmax()
+        image, name = images.tolist()[boxes.image[row]], classes.tolist()[boxes.label[row]]
+        raise ValueError(f"boxes has a {name!r} in image {image!r}, where presence is 0")
+    return boxes

@@ -9,7 +9,7 @@ by where their class usually lies, and then each round
 
 Sum-product then gives the probabilities. In step 3 the location is integrated out and the window's
 own measurement is left out, so that no window vouches for itself. And since step 1 may be wrong,
-the class's usual location keeps a share, `DOUBT`, of the density. The result is approximate: two
+the class's usual location keeps `USUAL_SHARE` of the density. The result is approximate: two
 rival windows that both pass step 1 count against each other, whichever of them is right.
 """
 
@@ -17,16 +17,15 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.inputs.arrays import Floats, Mask
 from reprolib.scenes.boxes import Boxes
-from reprolib.scenes.measurements import WindowModel, fit_logistic
+from reprolib.scenes.measurements import WindowModel, fit_logistic, log_odds_of
 from reprolib.scenes.spatial import Gaussian, SpatialPrior, without
 
-DOUBT = 0.1
-_SURE = 1e-12  # probabilities stay this far from 0 and 1 when they become features
+USUAL_SHARE = 0.1
 
 
 class Beliefs(NamedTuple):
@@ -97,7 +96,7 @@ def alternate(
             correct = present[cell] & (settled > 0)
             expected = expected_places(spatial, windows, places, scatter, present, correct)
             log_odds = against_false + np.logaddexp(
-                np.log1p(-DOUBT) + expected.log_density(places), np.log(DOUBT) + usual
+                np.log1p(-USUAL_SHARE) + expected.log_density(places), np.log(USUAL_SHARE) + usual
             )
             settled = (settled + log_odds) / 2  # or rival windows would go on and off in step
     return Stages(by_score, [*early, beliefs(tree, log_odds)])
@@ -106,8 +105,7 @@ def alternate(
 def _steps(stages: Stages) -> tuple[Floats, Floats]:
     """For classes and for windows: the first log-odds, and how far each stage moves them."""
     presence, windows = (
-        [logit(np.clip(p.ravel(), _SURE, 1 - _SURE)) for p in series]
-        for series in zip(*stages.beliefs, strict=True)
+        [log_odds_of(p.ravel()) for p in series] for series in zip(*stages.beliefs, strict=True)
     )
     return (
         np.diff(presence, axis=0, prepend=0).T,
@@ -116,7 +114,7 @@ def _steps(stages: Stages) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class Trust:
+class StageWeights:
     """How much of each stage's change in log-odds the training images bear out. This is ours.
 
     The model takes windows to be independent, and false ones to lie anywhere. A real detector's

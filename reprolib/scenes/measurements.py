@@ -4,8 +4,9 @@ A logistic regression gives p(state | measurement). Divided by p(state), that is
 likelihood p(measurement | state), which is what the tree needs.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import logit
@@ -17,6 +18,13 @@ from reprolib.scenes.boxes import Boxes
 from reprolib.scenes.spatial import LEAST_VARIANCE, PRIOR_WEIGHT
 
 CLIP = 1e-4  # scores that are probabilities stay this far from 0 and 1
+_SURE = 1e-12  # the model's own probabilities stay this far from 0 and 1 when they become log-odds
+_IMPLAUSIBLE = 1e-6  # scores are refused if the training scores make them less likely than this
+
+
+def log_odds_of(probabilities: Floats) -> Floats:
+    """Finite log-odds, even of a probability that has been rounded to 0 or 1."""
+    return np.asarray(logit(np.clip(probabilities, _SURE, 1 - _SURE)))
 
 
 def fit_logistic(features: Floats, outcome: Mask) -> Floats:
@@ -38,34 +46,76 @@ def _presence_ratio(features: Floats, present: Mask) -> Floats:
     return weights
 
 
-def _are_probabilities(scores: Floats) -> bool:
-    return bool(scores.min() >= 0 and scores.max() <= 1)
+def fit_each_class(scores: Floats, present: Mask) -> Floats:
+    """For each class, the intercept and the slope that turn its own score into a log-ratio."""
+    columns = zip(scores.T, present.T, strict=True)
+    return np.array([_presence_ratio(score[:, None], there) for score, there in columns])
 
 
-def _on_line(scores: Floats, probabilities: bool) -> Floats:
-    """Scores on the scale of log-odds."""
-    if not probabilities:
-        return scores
-    if (outside := (scores < 0) | (scores > 1)).any():
-        refuse(scores, outside, "the training scores were probabilities, so these must be too")
-    return np.asarray(logit(np.clip(scores, CLIP, 1 - CLIP)))
+class Evidence(NamedTuple):
+    """What was measured in each image, and what it says of each class."""
+
+    measured: Floats  # (images, features)
+    log_ratio: Floats  # (images, classes)
+
+    @classmethod
+    def combine(cls, parts: "Iterable[Evidence]") -> Self:
+        """Several kinds of measurement, taken as independent."""
+        measured, log_ratios = zip(*parts, strict=True)
+        return cls(np.hstack(measured), np.sum(log_ratios, axis=0))
+
+
+@dataclass(frozen=True)
+class ScoreScale:
+    """Whether the training scores were probabilities. Later scores must be of the same kind."""
+
+    probabilities: bool
+    inside: float  # the chance that a row of such scores lies wholly from 0 to 1
+
+    @classmethod
+    def fit(cls, scores: Floats) -> Self:
+        inside = (scores >= 0) & (scores <= 1)
+        # Few rows may be wholly inside, so the columns taken as independent give a lower limit.
+        by_columns = ((inside.sum(axis=0) + 1) / (len(inside) + 1)).prod()
+        return cls(bool(inside.all()), float(max(inside.all(axis=1).mean(), by_columns)))
+
+    def check(self, scores: Floats, name: str) -> None:
+        """Refuse log-odds after a fit on probabilities, and the reverse."""
+        outside = (scores < 0) | (scores > 1)
+        if outside.any():
+            if self.probabilities:
+                rule = f"the training {name} were probabilities, so these must be too"
+                refuse(scores, outside, rule)
+        elif not self.probabilities:
+            # Rows of only 0 and 1 are more likely to have been typed in than to be probabilities.
+            rows = np.unique(scores[((scores > 0) & (scores < 1)).any(axis=1)], axis=0)
+            if self.inside ** len(rows) < _IMPLAUSIBLE:
+                raise ValueError(
+                    f"these {name} all lie from 0 to 1, like probabilities, but the training "
+                    f"{name} were not probabilities. Give both on one scale, such as log-odds"
+                )
+
+    def log_odds(self, scores: Floats) -> Floats:
+        """Probabilities as log-odds, and other scores as they are."""
+        return np.asarray(logit(np.clip(scores, CLIP, 1 - CLIP))) if self.probabilities else scores
 
 
 @dataclass(frozen=True, eq=False)
 class ScoreModel:
     """One score for each image and class."""
 
-    probabilities: bool
+    scale: ScoreScale
     weights: Floats  # (classes, 2)
 
     @classmethod
     def fit(cls, scores: Floats, present: Mask) -> Self:
-        probabilities = _are_probabilities(scores)
-        columns = zip(_on_line(scores, probabilities).T, present.T, strict=True)
-        return cls(probabilities, np.array([_presence_ratio(s[:, None], b) for s, b in columns]))
+        scale = ScoreScale.fit(scores)
+        return cls(scale, fit_each_class(scale.log_odds(scores), present))
 
-    def log_ratio(self, scores: Floats) -> Floats:
-        return self.weights[:, 0] + self.weights[:, 1] * _on_line(scores, self.probabilities)
+    def evidence(self, scores: Floats) -> Evidence:
+        self.scale.check(scores, "scores")
+        measured = self.scale.log_odds(scores)
+        return Evidence(measured, self.weights[:, 0] + self.weights[:, 1] * measured)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +128,12 @@ class GistModel:
     def fit(cls, gist: Floats, present: Mask) -> Self:
         return cls(np.array([_presence_ratio(gist, column) for column in present.T]))
 
-    def log_ratio(self, gist: Floats) -> Floats:
-        return self.weights[:, 0] + gist @ self.weights[:, 1:].T
+    def evidence(self, gist: Floats) -> Evidence:
+        return Evidence(gist, self.weights[:, 0] + gist @ self.weights[:, 1:].T)
 
 
-def _window_features(windows: Boxes, ranks: Integers, probabilities: bool) -> Floats:
-    return np.column_stack([_on_line(windows.score, probabilities), np.log1p(ranks)])
+def _window_features(windows: Boxes, ranks: Integers, scale: ScoreScale) -> Floats:
+    return np.column_stack([scale.log_odds(windows.score), np.log1p(ranks)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +145,7 @@ class WindowModel:
     depends on the rank, the logistic p(c_ik | s_ik) that it divides sees the rank too.
     """
 
-    probabilities: bool
+    scale: ScoreScale
     weights: Floats  # (classes + 1, 3); the last row pools all classes, and serves unknown ones
     hit_rate: Floats  # (classes, ranks): p(c_ik = 1 | b_i = 1); the last column is 0
     frequency: Floats  # (classes,): p(b_i = 1)
@@ -108,8 +158,8 @@ class WindowModel:
     ) -> Self:
         """`locations` are those of the true objects, as `Boxes.median_locations` gives them."""
         classes, ranks = present.shape[1], windows.ranks()
-        probabilities = _are_probabilities(windows.score)
-        features = _window_features(windows, ranks, probabilities)
+        scale = ScoreScale.fit(windows.score[:, None])
+        features = _window_features(windows, ranks, scale)
         # An imagined correct window at the top score and a false one at the bottom let every
         # class be fitted, even one that has no windows.
         ends = np.array([[features[:, 0].max(), 0], [features[:, 0].min(), 0]])
@@ -134,7 +184,7 @@ class WindowModel:
         )
         spans = np.maximum(spans[:-1], np.sqrt(12 * np.maximum(scatter, LEAST_VARIANCE)))
         return cls(
-            probabilities,
+            scale,
             np.array(weights),
             hits / trials[:, None],
             trials / (len(present) + 2),
@@ -145,7 +195,7 @@ class WindowModel:
     def log_odds(self, windows: Boxes) -> tuple[Floats, Floats]:
         """The log-odds that each window is correct: as it stands, and if its class is present."""
         ranks, weights = windows.ranks(), self.weights[windows.label]
-        features = _window_features(windows, ranks, self.probabilities)
+        features = _window_features(windows, ranks, self.scale)
         plain = weights[:, 0] + (weights[:, 1:] * features).sum(axis=1)
         rate = self.hit_rate[windows.label, np.minimum(ranks, self.hit_rate.shape[1] - 1)]
         frequency = self.frequency[windows.label]

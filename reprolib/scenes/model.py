@@ -1,91 +1,114 @@
 """The whole tree context model (section 2): priors on presence and location, and measurements."""
 
-import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import is_list_like
-from scipy.special import expit, log_expit
+from scipy.special import expit
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from reprolib.decisions.bayes import min_error_action
 from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.graphical.chow_liu import ChowLiuTree
-from reprolib.inputs.arrays import Floats, Integers, Mask, as_floats, check_count, check_positive
+from reprolib.inputs.arrays import Floats, Integers, as_floats, check_count, check_positive
 from reprolib.inputs.frames import Table
 from reprolib.inputs.names import check_name
-from reprolib.inputs.presence import as_columns, in_order
-from reprolib.scenes.boxes import Boxes, check_table
-from reprolib.scenes.inference import Trust, alternate
-from reprolib.scenes.measurements import GistModel, ScoreModel, WindowModel
+from reprolib.inputs.presence import as_columns, in_order, shared_images
+from reprolib.scenes.boxes import Boxes, check_table, known_classes, read_truth
+from reprolib.scenes.inference import StageWeights, alternate
+from reprolib.scenes.measurements import Evidence, GistModel, ScoreModel, WindowModel
+from reprolib.scenes.misfit import rank_misfits
+from reprolib.scenes.pooling import OpinionPool
 from reprolib.scenes.spatial import SpatialPrior
 
 
 @dataclass(frozen=True, eq=False)
 class SceneBeliefs:
-    """What the model makes of some images."""
+    """What `TreeContextModel.infer` makes of some images.
 
-    presence: pd.DataFrame  # the probability of each class, by image
-    windows: pd.DataFrame | None  # the table given, with the probability that each is correct
+    Parameters
+    ----------
+    presence : DataFrame of shape (images, classes)
+        The probability that each image holds each class.
+    windows : DataFrame or None
+        The windows that were given, with the ``probability`` that each is correct.
 
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> train, test = rl.make_scenes(200).split()
+    >>> model = rl.TreeContextModel().fit(train.presence, gist=train.gist)
+    >>> model.infer(gist=test.gist).presence.shape
+    (100, 16)
+    """
 
-def _images(given: Any, tables: Mapping[str, Table | None]) -> "pd.Index[Any]":
-    """The labels of the rows that all `tables` share: those given, or else the first index."""
-    rows = {name: table for name, table in tables.items() if table is not None}
-    labels = [table.index for table in rows.values() if isinstance(table, pd.DataFrame)]
-    lengths = {name: len(np.asarray(table)) for name, table in rows.items()}
-    if given is not None:
-        labels.insert(0, pd.Index(given if is_list_like(given) else [given]))
-        lengths["images"] = len(labels[0])
-    if len(set(lengths.values())) > 1:
-        raise ValueError(f"every input needs one row for each image, but the rows are {lengths}")
-    return labels[0] if labels else pd.RangeIndex(max(lengths.values(), default=0))
+    presence: pd.DataFrame
+    windows: pd.DataFrame | None
 
 
 class TreeContextModel(BaseEstimator):
     """Corrects the scores of separate classifiers or detectors by the rest of the scene.
 
     It works from one score for each image and class, from a detector's windows, from a gist
-    vector, or from any mixture. They count as independent evidence, so do not pass both windows
-    and scores that were taken from them. Rows of `presence`, `scores` and `gist` are matched by
-    position. Boxes and windows are tidy tables with the columns ``image``, ``class``, ``x``, ``y``
-    (left and top), ``width``, ``height``, ``image_height`` and, for windows, ``score``; their
-    ``image`` refers to the index of the other tables.
+    vector, or from any mixture. Rows of `presence`, `scores` and `gist` are matched by position,
+    and tables whose indexes contradict that are refused. Boxes and windows are tidy tables with
+    the columns ``image``, ``class``, ``x``, ``y`` (left and top), ``width``, ``height``,
+    ``image_height`` and, for windows, ``score``; their ``image`` refers to the index of the other
+    tables.
 
     Parameters
     ----------
-    root, smoothing : as for `ChowLiuTree`
+    root : int or str, default 0
+        The position or name of the class at the root of the tree.
+    smoothing : float, default 0.5
+        Added to each cell of a pair's table of counts, as in `ChowLiuTree`.
     heights : dict, optional
         The real height of some classes, such as ``{"person": 1.7}``; 1 for the others.
-    rounds : int
+    rounds : int, default 3
         Rounds of inference on the windows' locations. With 0, location plays no part.
-    cooccurrence : bool
-        If False, classes are present independently, which shows what the tree adds.
-    calibrate : bool
-        With windows, weight each part of the model by how far the training images bear it out.
-        This is our addition. Without it the source's model overrates a real detector's windows.
-    overlap : float
+    cooccurrence : bool, default True
+        If False, each class is judged without the presence or the scores of the others, which
+        shows what they add.
+    calibrate : bool, default True
+        False gives the source's own model, which takes all measurements to be independent and so
+        overrates real ones. True adds a step of ours, which believes each part of the model as
+        far as the training images bear it out. Scores and gist then go through both the tree and
+        a regression on all of them, and cross-validation sets the share of each. With windows,
+        the changes that the tree and the locations make are weighted.
+    overlap : float, default 0.5
         The intersection over union from which a training window is correct.
-
-    Unless the model is calibrated, `rounds` and `cooccurrence` may be changed without a new fit.
 
     Attributes
     ----------
-    classes_ : the names of the columns of `presence`, or their positions
-    tree_ : the fitted `ChowLiuTree`
+    classes_ : array of shape (classes,)
+        The names of the columns of `presence`, or their positions.
+    tree_ : ChowLiuTree
+        The fitted co-occurrence prior.
+
+    See Also
+    --------
+    ChowLiuTree : The tree alone, for evidence that is already a log-ratio.
+    presence_precision, detection_precision : Average precision, to score the results.
+
+    Notes
+    -----
+    `rounds` and `cooccurrence` may be changed without a new fit, unless the model was calibrated
+    on windows.
 
     Examples
     --------
     Two classes that always come together. A clear sighting of one lifts the other.
 
+    >>> import reprolib as rl
     >>> presence = [[1, 1], [0, 0]] * 20
     >>> scores = [[2, 1], [-2, 0], [3, 0], [-3, -1]] * 10
-    >>> model = TreeContextModel().fit(presence, scores)
+    >>> model = rl.TreeContextModel(calibrate=False).fit(presence, scores)
     >>> model.predict_proba([[3, 0], [-3, 0]]).round(2).tolist()
     [[0.96, 0.94], [0.04, 0.06]]
     """
@@ -120,16 +143,34 @@ class TreeContextModel(BaseEstimator):
         """Learn from annotated images (section 2.3).
 
         Scores and windows should come from images that the classifiers were not trained on, such
-        as out-of-fold scores; otherwise the model trusts them too much. Scores that all lie from 0
-        to 1 are read as probabilities.
+        as out-of-fold scores. Scores that all lie from 0 to 1 are read as probabilities.
 
         Parameters
         ----------
-        presence : shape (images, classes), 0 and 1
-        scores : shape (images, classes), optional
-        boxes : tidy table of the true objects, optional
-        windows : tidy table of a detector's output, optional; needs `boxes`
-        gist : shape (images, features), optional
+        presence : table of shape (images, classes)
+            1 where an image holds a class, and 0 elsewhere.
+        scores : table of shape (images, classes), optional
+            A classifier's score for each class: probabilities, log-odds or any other scale.
+        boxes : DataFrame, optional
+            The tidy table of the true objects.
+        windows : DataFrame, optional
+            The tidy table of a detector's output. It needs `boxes`.
+        gist : table of shape (images, features), optional
+            Any vector that describes each whole image.
+
+        Returns
+        -------
+        TreeContextModel
+            The fitted model.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> scenes = rl.make_scenes(200)
+        >>> model = rl.TreeContextModel(root="building")
+        >>> model = model.fit(scenes.presence, boxes=scenes.boxes, windows=scenes.windows)
+        >>> model.tree_.descendants("stove").tolist()
+        ['pot']
         """
         check_count(self.rounds, "rounds", 0)
         check_positive(self.overlap, "overlap")
@@ -141,28 +182,36 @@ class TreeContextModel(BaseEstimator):
             raise ValueError(f"presence has two columns named {classes[classes.duplicated()][0]!r}")
         heights = self._read_heights(classes)
 
-        by_score = by_gist = by_window = spatial = features = trust = None
-        log_ratio = np.zeros(present.shape)
+        by_score = by_gist = by_window = spatial = features = None
         values = None if scores is None else as_columns(scores, classes, "scores")
         vectors = None if gist is None else as_floats(gist, "gist", (2,))
-        images = _images(None, {"presence": presence, "scores": scores, "gist": gist})
+        images = shared_images({"presence": presence, "scores": scores, "gist": gist})
         ordered = None if scores is None else in_order(scores, classes, "scores")
+        evidence = {}
         if values is not None:
             by_score = ScoreModel.fit(values, present)
-            log_ratio += by_score.log_ratio(values)
+            evidence["scores"] = by_score.evidence(values)
         if vectors is not None:
             by_gist = GistModel.fit(vectors, present)
-            log_ratio += by_gist.log_ratio(vectors)
+            evidence["gist"] = by_gist.evidence(vectors)
             features = (gist if isinstance(gist, pd.DataFrame) else pd.DataFrame(vectors)).columns
+        # Any of the measurements may be left out later, so each mixture is calibrated on its own.
+        mixtures = {
+            names: Evidence.combine(evidence[name] for name in names)
+            for size in (1, 2)
+            for names in combinations(evidence, size)
+            if self.calibrate
+        }
+        stage_weights = {}
         if boxes is not None:
-            truth = _read_truth(boxes, images, classes, present)
+            truth = read_truth(boxes, images, classes, present)
             if not len(truth.label):
                 raise ValueError("boxes has no rows; leave it out to fit without locations")
             locations = truth.median_locations(heights, len(images))
             spatial = SpatialPrior.fit(tree.distribution_, present.T, locations)
         if windows is not None:
             found = Boxes.read(windows, images, classes, "windows", scored=True)
-            found = found.take(_known(found, windows, classes, "windows"))
+            found = found.take(known_classes(found, windows, classes, "windows"))
             correct = found.correct(truth, self.overlap)
             if not correct.any():
                 raise ValueError(
@@ -172,11 +221,16 @@ class TreeContextModel(BaseEstimator):
             by_window = WindowModel.fit(found, correct, present, heights, locations)
             if self.calibrate and spatial is not None:
                 prior, places = self._prior(tree), found.locations(heights)
-                stages = alternate(prior, spatial, by_window, found, places, log_ratio, self.rounds)
-                trust = Trust.fit(stages, present, correct)
+                log_ratios = {names: mixture.log_ratio for names, mixture in mixtures.items()}
+                for names, ratio in (log_ratios | {(): np.zeros(present.shape)}).items():
+                    stages = alternate(prior, spatial, by_window, found, places, ratio, self.rounds)
+                    stage_weights[names] = StageWeights.fit(stages, present, correct)
 
+        self.pools_ = {
+            names: OpinionPool.fit(tree, *mixture, present) for names, mixture in mixtures.items()
+        }
         self.tree_, self.classes_, self.heights_ = tree, tree.classes_, heights
-        self.spatial_, self.gist_features_, self.trust_ = spatial, features, trust
+        self.spatial_, self.gist_features_, self.stage_weights_ = spatial, features, stage_weights
         self.score_features_ = ordered.columns if isinstance(ordered, pd.DataFrame) else classes
         self.score_model_, self.gist_model_, self.window_model_ = by_score, by_gist, by_window
         return self
@@ -191,46 +245,67 @@ class TreeContextModel(BaseEstimator):
     ) -> SceneBeliefs:
         """The probability of each class in each image, and of each window being correct.
 
-        Give any of the measurements that `fit` saw. `images` labels the rows; by default they are
-        the index of `scores` or `gist`, or else the images in `windows`. The windows come back in
-        their order, with a column ``probability``. One of a class that is not among `classes_` is
-        judged by its score alone, with a warning.
+        Give any of the measurements that `fit` saw, on the same scale.
+
+        Parameters
+        ----------
+        scores : table of shape (images, classes), optional
+        windows : DataFrame, optional
+            A window of a class that is not among ``classes_`` is judged by its score alone, with
+            a warning.
+        gist : table of shape (images, features), optional
+        images : array of shape (images,), optional
+            The labels of the rows. By default they are the index of `scores` or `gist`, or else
+            the images in `windows`.
+
+        Returns
+        -------
+        SceneBeliefs
+            Its ``presence`` is a table of probabilities. Its ``windows`` are those given, in their
+            order, with a column ``probability``.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> train, test = rl.make_scenes(200).split()
+        >>> model = rl.TreeContextModel()
+        >>> model = model.fit(train.presence, boxes=train.boxes, windows=train.windows)
+        >>> found = model.infer(windows=test.windows)
+        >>> found.presence.shape, found.windows.columns[-1]
+        ((100, 16), 'probability')
         """
         check_is_fitted(self)
         check_count(self.rounds, "rounds", 0)
-        classes, evidence = pd.Index(self.classes_), []
-        if scores is not None:
-            if self.score_model_ is None:
-                raise _unfitted("scores")
-            values = as_columns(scores, self.score_features_, "scores")
-            evidence.append(self.score_model_.log_ratio(values))
-        if gist is not None:
-            if self.gist_model_ is None or self.gist_features_ is None:
-                raise _unfitted("gist")
-            vectors = as_columns(gist, self.gist_features_, "gist")
-            evidence.append(self.gist_model_.log_ratio(vectors))
-        index = _images(images, {"scores": scores, "gist": gist})
+        classes, evidence = pd.Index(self.classes_), self._read_evidence(scores, gist)
+        index = _label_rows(images, scores, gist)
         if images is None and not evidence:
             if windows is None:
                 raise ValueError("give scores, windows or gist to infer from")
             index = pd.Index(check_table(windows, "windows", scored=True)["image"]).unique()
-        log_ratio = sum(evidence, np.zeros((len(index), len(classes))))
+        nothing = Evidence(np.empty((len(index), 0)), np.zeros((len(index), len(classes))))
+        measured, log_ratio = Evidence.combine([nothing, *evidence.values()])
         tree = self._prior(self.tree_)
         if windows is None:
-            return SceneBeliefs(pd.DataFrame(tree.marginals(log_ratio), index, classes), None)
+            if self.calibrate and self.cooccurrence and (pool := self.pools_.get(tuple(evidence))):
+                presence = pool.probabilities(measured, log_ratio)
+            else:
+                presence = tree.marginals(log_ratio)
+            return SceneBeliefs(pd.DataFrame(presence, index, classes), None)
 
         if self.window_model_ is None or self.spatial_ is None:
             raise _unfitted("windows")
         found = Boxes.read(windows, index, classes, "windows", scored=True)
-        known, probability = _known(found, windows, classes, "windows"), np.empty(len(windows))
+        self.window_model_.scale.check(found.score[:, None], "scores of windows")
+        known = known_classes(found, windows, classes, "windows")
+        probability = np.empty(len(windows))
         probability[~known] = expit(self.window_model_.log_odds(found.take(~known))[0])
         found = found.take(known)
         places = found.locations(self.heights_)
         stages = alternate(
             tree, self.spatial_, self.window_model_, found, places, log_ratio, self.rounds
         )
-        trust = self.trust_ if self.calibrate else None
-        presence, probability[known] = trust.weigh(stages) if trust else stages.beliefs[-1]
+        weights = self.stage_weights_.get(tuple(evidence)) if self.calibrate else None
+        presence, probability[known] = weights.weigh(stages) if weights else stages.beliefs[-1]
         rescored = windows.assign(probability=probability)
         return SceneBeliefs(pd.DataFrame(presence, index, classes), rescored)
 
@@ -242,9 +317,27 @@ class TreeContextModel(BaseEstimator):
         gist: Table | None = None,
         images: ArrayLike | None = None,
     ) -> Floats:
-        """The presence probabilities of `infer`, as an array of shape (images, classes).
+        """The presence probabilities of `infer`, as an array.
 
-        With windows alone, `images` is required: an image without windows needs its row too.
+        Parameters
+        ----------
+        scores, windows, gist : tables, optional
+            The measurements, as for `infer`.
+        images : array of shape (images,), optional
+            The labels of the rows. With windows alone it is required, because an image without
+            windows needs its row too.
+
+        Returns
+        -------
+        array of shape (images, classes)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> train, test = rl.make_scenes(200).split()
+        >>> model = rl.TreeContextModel().fit(train.presence, gist=train.gist)
+        >>> model.predict_proba(gist=test.gist).shape
+        (100, 16)
         """
         if scores is None and gist is None and images is None and windows is not None:
             raise ValueError("with windows alone, pass images= to say which rows you want")
@@ -252,7 +345,26 @@ class TreeContextModel(BaseEstimator):
         return beliefs.presence.to_numpy(copy=True)
 
     def predict(self, scores: Table | None = None, **measurements: Any) -> Integers:
-        """0 or 1 for each entry of `predict_proba`, by minimum error. A tie is absent."""
+        """0 or 1 for each entry of `predict_proba`, by minimum error. A tie is absent.
+
+        Parameters
+        ----------
+        scores : table of shape (images, classes), optional
+        **measurements
+            `windows`, `gist` and `images`, as for `predict_proba`.
+
+        Returns
+        -------
+        array of shape (images, classes)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> scores = [[2, 1], [-2, 0], [3, 0], [-3, -1]] * 10
+        >>> model = rl.TreeContextModel().fit([[1, 1], [0, 0]] * 20, scores)
+        >>> model.predict([[3, 0], [-3, 0]]).tolist()
+        [[1, 1], [0, 0]]
+        """
         p = self.predict_proba(scores, **measurements)
         both = np.column_stack([1 - p.ravel(), p.ravel()])
         return np.reshape(min_error_action(both), p.shape)
@@ -268,34 +380,53 @@ class TreeContextModel(BaseEstimator):
         - ``company``: log p(b_i = 1) - log p(b_i = 1 | the other classes)
         - ``place``: log p(L_i) - log p(L_i | the other locations), or 0 without `boxes`
 
+        Parameters
+        ----------
+        presence : table of shape (images, classes)
+            1 where an image holds a class, and 0 elsewhere.
+        boxes : DataFrame, optional
+            The tidy table of the objects in those images.
+
         Returns
         -------
         DataFrame
             A row for each image and class in it, by image and then by ``rank``, which is 1 for the
             worst fit. Among equals the earlier class comes first.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> scenes = rl.make_scenes(500)
+        >>> model = rl.TreeContextModel().fit(scenes.presence)
+        >>> odd = 0 * scenes.presence[:1]
+        >>> odd[["building", "road", "car", "faucet"]] = 1
+        >>> model.out_of_context(odd)["class"][0]
+        'faucet'
         """
         check_is_fitted(self)
         present, classes = self.tree_.read_presence(presence), pd.Index(self.classes_)
-        images = (
-            presence.index if isinstance(presence, pd.DataFrame) else pd.RangeIndex(len(present))
-        )
-        row, label = np.nonzero(present)
-        tree, place = self._prior(self.tree_), np.zeros(len(row))
+        images, place = shared_images({"presence": presence}), np.zeros(present.shape)
         if boxes is not None:
             if self.spatial_ is None:
                 raise _unfitted("boxes")
-            truth = _read_truth(boxes, images, classes, present)
+            truth = read_truth(boxes, images, classes, present)
             locations = truth.median_locations(self.heights_, len(images))
-            place = self.spatial_.surprise(present.T, locations)[label, row]
-        usual = np.log(tree.frequencies())[label]
-        rarity = -np.log(len(classes)) - usual
-        company = usual - log_expit(tree.log_odds_given_rest(present)[row, label])
-        misfit = rarity + company + place
-        table = pd.DataFrame({"image": images[row], "class": classes[label]}).assign(
-            rarity=rarity, company=company, place=place, misfit=misfit
-        )
-        table = table.iloc[np.lexsort((-misfit.round(9), row))].reset_index(drop=True)
-        return table.assign(rank=np.arange(len(row)) - np.searchsorted(row, row) + 1)
+            place = self.spatial_.surprise(present.T, locations).T
+        return rank_misfits(self._prior(self.tree_), present, place, images, classes)
+
+    def _read_evidence(self, scores: Table | None, gist: Table | None) -> dict[str, Evidence]:
+        evidence = {}
+        if scores is not None:
+            if self.score_model_ is None:
+                raise _unfitted("scores")
+            values = as_columns(scores, self.score_features_, "scores")
+            evidence["scores"] = self.score_model_.evidence(values)
+        if gist is not None:
+            if self.gist_model_ is None or self.gist_features_ is None:
+                raise _unfitted("gist")
+            vectors = as_columns(gist, self.gist_features_, "gist")
+            evidence["gist"] = self.gist_model_.evidence(vectors)
+        return evidence
 
     def _prior(self, tree: ChowLiuTree) -> BinaryTree:
         return tree.distribution_ if self.cooccurrence else tree.distribution_.without_edges()
@@ -314,26 +445,12 @@ def _unfitted(name: str) -> ValueError:
     return ValueError(f"the model was fitted without {name}; pass {name}= to fit first")
 
 
-def _known(boxes: Boxes, table: pd.DataFrame, classes: "pd.Index[Any]", name: str) -> Mask:
-    """The rows whose class the model has. Others get a warning, or an error if they are all."""
-    known = boxes.label >= 0
-    if not known.all():
-        strangers = table["class"][~known].drop_duplicates().tolist()[:5]
-        message = f"{name} has classes that are not columns of presence, such as {strangers}"
-        if not known.any() and len(strangers) > 1:
-            raise ValueError(f"{message}; its columns begin {classes.tolist()[:5]}")
-        warnings.warn(f"{message}; the context model leaves them out", stacklevel=3)
-    return known
-
-
-def _read_truth(
-    table: pd.DataFrame, images: "pd.Index[Any]", classes: "pd.Index[Any]", present: Mask
-) -> Boxes:
-    """True boxes, which must agree with `present`. A present class may lack a box."""
-    boxes = Boxes.read(table, images, classes, "boxes")
-    boxes = boxes.take(_known(boxes, table, classes, "boxes"))
-    if (absent := ~present[boxes.image, boxes.label]).any():
-        row = absent.argmax()
-        image, name = images.tolist()[boxes.image[row]], classes.tolist()[boxes.label[row]]
-        raise ValueError(f"boxes has a {name!r} in image {image!r}, where presence is 0")
-    return boxes
+def _label_rows(images: Any, scores: Table | None, gist: Table | None) -> "pd.Index[Any]":
+    """`images` may give the rows new labels, but may not move the labels that they have."""
+    own = shared_images({"scores": scores, "gist": gist})
+    if images is None:
+        return own
+    given: pd.Index[Any] = pd.Index(images if is_list_like(images) else [images])
+    tables = {"scores": scores, "gist": gist}
+    shared_images({"images": pd.Series(0, given) if given.isin(own).any() else given, **tables})
+    return given

@@ -51,4 +51,4 @@ def test_classes_that_tie_for_first_share_the_credit():
     ranking = pd.DataFrame({"image": [1, 1, 2, 2], "class": list("abab"), "rarity": [1, 1, 2, 1]})
     ranking = ranking.assign(company=[0, 5, 0, 5], misfit=[0, 9, 9, 0])
     shares = found_first(ranking, pd.Series({1: "b", 2: "a"}))
-    assert list(shares.values()) == [0.5, 0.75, 0.5, 0.5, 1]
+    assert shares.mean().tolist() == [0.5, 0.75, 0.5, 0.5, 1]

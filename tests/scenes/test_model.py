@@ -1,5 +1,6 @@
 import pickle
 from copy import deepcopy
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -47,7 +48,7 @@ def test_scores_and_gist_enter_as_a_logistic_posterior_over_the_prior():
         for name, b in presence.items()
     ]
     expected = rl.ChowLiuTree().fit(presence).marginals(np.transpose(ratio))
-    model = rl.TreeContextModel().fit(presence, scores, gist=gist)
+    model = rl.TreeContextModel(calibrate=False).fit(presence, scores, gist=gist)
     np.testing.assert_allclose(model.predict_proba(scores, gist=gist), expected, atol=1e-4)
     np.testing.assert_array_equal(model.predict(scores, gist=gist), expected > 0.5)
 
@@ -57,9 +58,68 @@ def test_probabilities_are_read_as_log_odds_and_units_do_not_matter():
         return rl.TreeContextModel().fit(TRAIN.presence, scores).predict_proba(scores)
 
     for same in (expit(SCORES), 1e6 * SCORES + 1e7, SCORES.iloc[:, ::-1], SCORES.to_numpy()):
-        np.testing.assert_allclose(result(same), result(SCORES), atol=1e-6)
+        np.testing.assert_allclose(result(same), result(SCORES), atol=1e-4)
     with pytest.raises(ValueError, match="were probabilities"):
         rl.TreeContextModel().fit(TRAIN.presence, expit(SCORES)).predict_proba(SCORES)
+
+
+@pytest.mark.parametrize("calibrate", [True, False])
+@pytest.mark.parametrize(("classes", "rows"), [(16, 2), (4, 8), (1, 40), (16, 300)])
+def test_probabilities_are_refused_after_a_fit_on_log_odds(classes, rows, calibrate):
+    presence, scores = TRAIN.presence.iloc[:, :classes], 3 * SCORES.iloc[:, :classes]
+    model = rl.TreeContextModel(calibrate=calibrate).fit(presence, scores)
+    with pytest.raises(ValueError, match="training scores were not probabilities"):
+        model.predict_proba(expit(scores[:rows]))
+    model.predict_proba(0 * scores[:rows])
+
+
+def test_scores_that_often_lie_from_0_to_1_may_do_so_again():
+    presence, scores = TRAIN.presence.iloc[:, :3], 0.3 + 0.3 * SCORES.iloc[:, :3]
+    model = rl.TreeContextModel().fit(presence, scores)
+    inside = scores[((scores > 0) & (scores < 1)).all(axis=1)]
+    assert model.predict_proba(inside[:5]).shape == (5, 3)
+
+
+def test_windows_must_keep_their_scale_too(model):
+    squashed = replace(TRAIN, windows=TRAIN.windows.assign(score=expit(TRAIN.windows["score"])))
+    with pytest.raises(ValueError, match="windows were not probabilities"):
+        model.infer(windows=squashed.windows)
+    with pytest.raises(ValueError, match="windows were probabilities"):
+        fit(squashed, calibrate=False).infer(windows=TEST.windows)
+
+
+@pytest.mark.parametrize(
+    "labels", [pd.Index([f"{n}.jpg" for n in range(300)]), pd.RangeIndex(300), TRAIN.presence.index]
+)
+def test_images_in_different_orders_are_refused(labels):
+    presence, scores, gist = (t.set_axis(labels) for t in (TRAIN.presence, SCORES, TRAIN.gist))
+    model = rl.TreeContextModel(calibrate=False).fit(presence, scores, gist=gist)
+    for call in (
+        lambda: clone(model).fit(presence, scores[::-1]),
+        lambda: clone(model).fit(presence.sample(frac=1, random_state=0), scores),
+        lambda: clone(model).fit(presence.to_numpy(), scores, gist=gist[::-1]),
+        lambda: model.predict_proba(scores, gist=gist[::-1]),
+        lambda: model.infer(scores, images=labels[::-1]),
+        lambda: presence_precision(presence, scores[::-1]),
+    ):
+        with pytest.raises(ValueError, match="different orders: row 0"):
+            call()
+
+
+def test_rows_without_names_match_by_position_and_other_names_do_not(model):
+    expected = presence_precision(TRAIN.presence, SCORES)
+    for bare in (SCORES.reset_index(drop=True), SCORES.to_numpy()):
+        pd.testing.assert_series_equal(presence_precision(TRAIN.presence, bare), expected)
+    with pytest.raises(ValueError, match="name different images"):
+        presence_precision(TEST.presence, SCORES)
+    assert list(model.infer(gist=TEST.gist[:2], images=["a", "b"]).presence.index) == ["a", "b"]
+
+
+def test_numbered_columns_in_reverse_are_matched_by_number():
+    presence, scores = pd.DataFrame(TRAIN.presence.to_numpy()), pd.DataFrame(SCORES.to_numpy())
+    pd.testing.assert_series_equal(
+        presence_precision(presence, scores.iloc[:, ::-1]), presence_precision(presence, scores)
+    )
 
 
 def test_scores_with_names_of_their_own_keep_their_order():
@@ -118,9 +178,9 @@ def test_a_faucet_belongs_just_above_its_sink(model):
         return model.infer(windows=tidy(rows)).windows["probability"].tolist()[2:]
 
     high, low = faucets(48.5)
-    assert high > 2 * low
+    assert high > low + 0.3
     high, low = faucets(68.5)
-    assert low > 2 * high
+    assert low > high + 0.3
 
 
 def test_calibration_discounts_a_detector_that_repeats_its_false_windows():

@@ -59,7 +59,24 @@ def make_scenes(n: int, *, separation: float = 2.0, random_state: Any = 0) -> Sc
     unit variance, and those of real objects are higher by `separation`. The gist is the presence
     of six large things, each under noise of unit variance.
 
-    >>> scenes = make_scenes(100)
+    Parameters
+    ----------
+    n : int
+        The number of scenes.
+    separation : float, default 2.0
+        How much higher the detector scores real objects, in standard deviations.
+    random_state : int, RandomState or None, default 0
+        The seed.
+
+    Returns
+    -------
+    Scenes
+        With presence, boxes, windows, gist and heights.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> scenes = rl.make_scenes(100)
     >>> scenes.presence.shape, scenes.gist.shape, list(scenes.windows)
     ((100, 16), (100, 6), ['image', 'class', 'x', 'y', 'width', 'height', 'image_height', 'score'])
     """

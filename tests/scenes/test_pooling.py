@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.metrics import log_loss
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.preprocessing import StandardScaler
+
+import reprolib as rl
+from reprolib.scenes.pooling import PENALTIES, _ridge_path
+
+PRESENCE = rl.make_scenes(1400, random_state=3).presence.to_numpy()
+NOISE = np.random.RandomState(0).normal(size=PRESENCE.shape)
+
+
+def loss(presence, scores, train=slice(400), **settings):
+    """The log loss on the images from 400 on."""
+    model = rl.TreeContextModel(**settings).fit(presence[train], scores[train])
+    return log_loss(presence[400:].ravel(), model.predict_proba(scores[400:]).ravel())
+
+
+@pytest.mark.parametrize("rows", [8, 50])
+def test_the_ridge_path_equals_scikit_learns(rows):
+    for penalty, weights in zip(PENALTIES, _ridge_path(NOISE[:rows], PRESENCE[:rows]), strict=True):
+        expected = Ridge(penalty).fit(NOISE[:rows], PRESENCE[:rows]).coef_.T
+        np.testing.assert_allclose(weights, expected, atol=1e-10)
+
+
+def test_the_default_is_as_good_as_the_tree_where_the_tree_is_true():
+    scores = 1.5 * PRESENCE + NOISE
+    assert loss(PRESENCE, scores) < 1.01 * loss(PRESENCE, scores, calibrate=False)
+
+
+def test_the_default_sees_through_an_error_that_all_scores_share():
+    scores = 1.5 * PRESENCE + 0.5 * NOISE + 2 * NOISE[::-1, :1]
+    alone = loss(PRESENCE, scores, cooccurrence=False)
+    assert loss(PRESENCE, scores) < 0.7 * min(alone, loss(PRESENCE, scores, calibrate=False))
+
+
+def test_copies_of_training_images_do_not_win_the_regression_a_share():
+    presence = np.random.RandomState(1).rand(*NOISE.shape) < 0.3
+    scores, copies = presence + NOISE, np.tile(np.arange(100), 4)
+    assert loss(presence, scores, copies) < 1.03 * loss(
+        presence, scores, copies, cooccurrence=False
+    )
+
+
+def test_the_default_is_no_worse_than_its_input_on_yeast():
+    X, y = rl.load_dataset("yeast_multilabel")
+    X, gains = StandardScaler().fit_transform(X), []
+    for train, test in KFold(3, shuffle=True, random_state=5).split(X):
+        scores = cross_val_predict(Ridge(100), X[train], y.iloc[train])
+        later = Ridge(100).fit(X[train], y.iloc[train]).predict(X[test])
+        pooled = rl.TreeContextModel().fit(y.iloc[train], scores).predict_proba(later)
+        after, before = (rl.presence_precision(y.iloc[test], s).mean() for s in (pooled, later))
+        gains.append(after - before)
+    assert np.mean(gains) > 0
+
+
+def test_without_cooccurrence_no_class_hears_of_another():
+    scores = PRESENCE[:200] + NOISE[:200]
+    model = rl.TreeContextModel().fit(PRESENCE[:200], scores).set_params(cooccurrence=False)
+    others_changed = np.column_stack([scores[:, 0], -scores[:, 1:]])
+    np.testing.assert_allclose(*(model.predict_proba(s)[:, 0] for s in (scores, others_changed)))
+
+
+@pytest.mark.parametrize("spread", [0, 1])
+@pytest.mark.parametrize(("images", "classes"), [(1, 3), (2, 1), (3, 16), (40, 1)])
+def test_tiny_and_constant_tables_give_probabilities(images, classes, spread):
+    scores = spread * NOISE[:images, :classes] + 5
+    model = rl.TreeContextModel().fit(PRESENCE[:images, :classes], scores)
+    p = model.predict_proba(np.vstack([scores, 1e9 * scores]))
+    assert ((p >= 0) & (p <= 1)).all()
