@@ -1,12 +1,15 @@
 """The accuracy of the tree context model on three vision data sets, which we may not ship.
 
-    python benchmarks/vision.py FOLDER [sun09] [voc2007] [coco]
+    python benchmarks/vision.py FOLDER [sun09] [voc2007] [coco] [--store]
 
 FOLDER holds ``sun09``, ``voc2007`` and ``coco_val2017``; each reader below names its files.
-Nothing is fitted on the images that are scored, and the model runs at its defaults.
+Nothing is fitted on the images that are scored. With --store, the figures go to data/measured,
+from where the chapter scene_context draws them. Scores are in percent, and a margin is half the
+width of a 95% interval.
 """
 
 import argparse
+import json
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +28,7 @@ from reprolib.scenes.annotated import Scenes, presence_of
 from reprolib.scenes.measurements import CLIP
 
 CORNERS = ["x", "y", "right", "bottom"]
+MEASURED = Path(__file__).resolve().parents[1] / "data" / "measured"
 
 
 def with_sizes(table):
@@ -74,61 +78,123 @@ def read_coco_lists(folder):
     return Scenes(presence_of(boxes, images, names), boxes)
 
 
-def sun09(folder, baseline=True):
-    """Mean presence AP in percent, and the tree with the sky as its root."""
+def summary(values):
+    result = interval(values)
+    return {"mean": round(result.mean, 3), "margin": round(result.margin, 3)}
+
+
+def compared(table, pairs):
+    """The mean of each column, its gain over the first, and the gains of some other `pairs`."""
+    return {
+        "scores": {name: summary(column) for name, column in table.items()},
+        "gains": {name: summary(table[name] - table.iloc[:, 0]) for name in table.columns[1:]},
+        "differences": {name: summary(table[a] - table[b]) for name, (a, b) in pairs.items()},
+    }
+
+
+def regression_on_all_scores(presence, scores, later):
+    """The strongest simple rival: no tree, and a penalty that was fixed beforehand."""
+    X, X_later = (logit(s.clip(CLIP, 1 - CLIP).to_numpy()) for s in (scores, later))
+    scaler = StandardScaler().fit(X)
+    X, X_later = scaler.transform(X), scaler.transform(X_later)
+    fits = (LogisticRegression(C=0.01).fit(X, presence[name]) for name in presence)
+    return np.column_stack([fit.decision_function(X_later) for fit in fits])
+
+
+def sun09(folder):
+    """Presence AP, with intervals over the classes, and the tree with the sky as its root."""
     (presence, scores), (truth, later) = (
-        read_sun09(folder / "sun09", p) for p in ("train", "test")
+        read_sun09(folder / "sun09", part) for part in ("train", "test")
     )
     start = time.process_time()
     tree = rl.ChowLiuTree(root="sky").fit(presence)
-    seconds = time.process_time() - start
-    model = rl.TreeContextModel().fit(presence, scores)
-    rankings = {"detector alone": later, "with the tree": model.predict_proba(later)}
-    if baseline:
-        X, X_later = (logit(s.clip(CLIP, 1 - CLIP).to_numpy()) for s in (scores, later))
-        scale = StandardScaler().fit(X).transform
-        fits = (LogisticRegression(C=0.01).fit(scale(X), presence[name]) for name in presence)
-        rankings["logistic regression on all scores"] = np.column_stack(
-            [fit.decision_function(scale(X_later)) for fit in fits]
-        )
-    precision = pd.DataFrame({k: presence_precision(truth, v) for k, v in rankings.items()})
-    return (100 * precision.mean()).to_dict() | {
-        "classes that gain": int((precision["with the tree"] > precision["detector alone"]).sum()),
-        "seconds to learn the tree": seconds,
-        **{f"under {name}": list(tree.descendants(name)) for name in ("building", "sink")},
+    middle = time.process_time()
+    default = rl.TreeContextModel().fit(presence, scores)
+    seconds = {"tree": middle - start, "default model": time.process_time() - middle}
+    source = rl.TreeContextModel(calibrate=False).fit(presence, scores)
+    rankings = {
+        "detector alone": later,
+        "the source's model": source.predict_proba(later),
+        "regression on all scores": regression_on_all_scores(presence, scores, later),
+        "our default": default.predict_proba(later),
+    }
+    table = 100 * pd.DataFrame({k: presence_precision(truth, v) for k, v in rankings.items()})
+    pairs = {
+        "regression over source": ("regression on all scores", "the source's model"),
+        "default over regression": ("our default", "regression on all scores"),
+    }
+    floor = presence["floor"]
+    return {
+        "training images": len(presence),
+        "test images": len(truth),
+        "classes": presence.shape[1],
+        **compared(table, pairs),
+        "classes that the tree improves": int(
+            (table["the source's model"] > table["detector alone"]).sum()
+        ),
+        "detector on training images": summary(100 * presence_precision(presence, scores)),
+        "images with a floor": {
+            "all": round(100 * floor.mean(), 1),
+            **{
+                f"with {n}": round(100 * floor[presence[n] == 1].mean(), 1) for n in ("wall", "sky")
+            },
+        },
+        "edges": tree.edge_table()[["parent", "child", "sign"]].to_dict("list"),
+        "seconds": {name: round(value, 3) for name, value in seconds.items()},
     }
 
 
 def voc2007(folder):
-    """Detection mAP in percent on a random half of the images, fitted on the other half."""
+    """Detection AP on a random half of the images, with intervals over the classes."""
     train, test = read_voc(folder / "voc2007").split(0)
-    before = detection_precision(test.boxes, test.windows)
-    figures = {"detector alone": 100 * before.mean()}
-    for name, settings in {
-        "uncalibrated, without context": {"calibrate": False, "cooccurrence": False, "rounds": 0},
-        "uncalibrated, with co-occurrence": {"calibrate": False, "rounds": 0},
-        "uncalibrated, with location too": {"calibrate": False},
-        "the default model": {},
-    }.items():
-        model = rl.TreeContextModel(**settings)
-        model.fit(train.presence, boxes=train.boxes, windows=train.windows)
+    training = {"boxes": train.boxes, "windows": train.windows}
+
+    def precision(model):
         windows = model.infer(windows=test.windows).windows
-        after = detection_precision(test.boxes, windows, by="probability")
-        figures[name] = 100 * after.mean()
-    return figures | {"its change, over the classes": f"{interval(100 * (after - before)):+.2f}"}
+        return detection_precision(test.boxes, windows, by="probability")
+
+    source = rl.TreeContextModel(calibrate=False).fit(train.presence, **training)
+    columns = {"detector alone": detection_precision(test.boxes, test.windows)}
+    for name, (cooccurrence, rounds) in {
+        "window model, no context": (False, 0),
+        "with co-occurrence": (True, 0),
+        "with location too": (True, 3),
+    }.items():
+        columns[name] = precision(source.set_params(cooccurrence=cooccurrence, rounds=rounds))
+    columns["our default"] = precision(rl.TreeContextModel().fit(train.presence, **training))
+    pairs = {
+        "co-occurrence": ("with co-occurrence", "window model, no context"),
+        "location": ("with location too", "with co-occurrence"),
+    }
+    return {
+        "training images": len(train.presence),
+        "test images": len(test.presence),
+        "classes": test.presence.shape[1],
+        "classes in an image": round(float(test.presence.sum(axis=1).mean()), 2),
+        **compared(100 * pd.DataFrame(columns), pairs),
+    }
 
 
 def coco(folder, plantings=10):
-    """How often, in percent, a planted class ranks first in a held-out half of the images."""
+    """How often a planted class ranks first in a held-out half, with intervals over the images."""
     train, test = read_coco_lists(folder / "coco_val2017").split(0)
-    model = rl.TreeContextModel().fit(train.presence, boxes=train.boxes)
-    shares = []
+    model = rl.TreeContextModel(calibrate=False).fit(train.presence, boxes=train.boxes)
+    credits = []
     for seed in range(plantings):
         changed, planted = test.with_intruders(seed)
-        shares.append(found_first(model.out_of_context(changed.presence, changed.boxes), planted))
-    table = 100 * pd.DataFrame(shares)
-    gain = interval(table["whole misfit"] - table["rarest class"])
-    return {"images": len(planted), **table.mean(), "gain over the rarest": f"{gain:+.2f}"}
+        credits.append(found_first(model.out_of_context(changed.presence, changed.boxes), planted))
+    table = 100 * pd.concat(credits).groupby("image").mean()
+    pairs = {
+        "misfit over rarity": ("whole misfit", "rarest class"),
+        "place": ("whole misfit", "rarity and company"),
+    }
+    return {
+        "training images": len(train.presence),
+        "test images": len(table),
+        "classes": test.presence.shape[1],
+        "plantings": plantings,
+        **compared(table, pairs),
+    }
 
 
 def main():
@@ -136,18 +202,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(jobs)}; all by default")
+    parser.add_argument("--store", action="store_true", help="write the figures to data/measured")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(jobs):
         parser.error(f"unknown data sets {sorted(unknown)}; choose from {list(jobs)}")
     for name in arguments.names or jobs:
         try:
-            figures = jobs[name](arguments.folder)
+            text = json.dumps(jobs[name](arguments.folder), indent=1) + "\n"
         except FileNotFoundError as error:
             parser.error(f"{name} needs {error.filename}")
-        print(name)
-        for label, value in figures.items():
-            text = ", ".join(value) if isinstance(value, list) else value
-            print(f"  {label}: {text:.4g}" if isinstance(text, float) else f"  {label}: {text}")
+        if arguments.store:
+            MEASURED.mkdir(exist_ok=True)
+            (MEASURED / f"{name}.json").write_text(text, encoding="utf-8")
+        else:
+            print(name, text)
 
 
 if __name__ == "__main__":
