@@ -13,20 +13,23 @@ parse:
 bibtex_bibfiles: [references.bib]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, reprolib.publishing.site.offline]
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx.ext.viewcode
+    - reprolib.publishing.site.api
+    - reprolib.publishing.site.offline
+    - reprolib.publishing.site.search
   recursive_update: true
   config:
-    autodoc_default_options:  # scikit-learn adds these to every estimator
-      exclude-members: >-
-        set_fit_request, set_predict_request, set_predict_proba_request, set_score_request,
-        set_transform_request
-    autodoc_member_order: bysource
-    autodoc_typehints: none  # the docstrings give types and shapes in words
+    copybutton_prompt_is_regexp: true  # an example is copied without its prompts and its output
+    copybutton_prompt_text: '>>> |\.\.\. ?'
+    maximum_signature_line_length: 80
     default_role: literal
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_param: false
     napoleon_use_rtype: false
-    nitpick_ignore_regex: [["py:.*", ".*"]]  # those words are not links
+    nitpick_ignore_regex: [["py:.*", ".*"]]  # types are not links
     toc_object_entries_show_parents: hide
     html_show_search_summary: false  # summaries are fetched, which a page opened from disk cannot do
     html_theme_options:

@@ -10,6 +10,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -31,8 +32,14 @@ def _fail(message: object, code: int) -> NoReturn:
 
 
 def _announce(run: "Run", problems: list[str]) -> None:
-    counts = Counter(claim["verdict"] or "without a value" for claim in run.results["claims"])
-    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+    from reprolib.publishing.ledger import COUNTED_KINDS
+
+    claims = run.results["claims"]
+    counts = Counter(
+        c["verdict"] or "without a value" for c in claims if c["kind"] in COUNTED_KINDS
+    )
+    parts = [*counts.most_common(), ("not counted", len(claims) - counts.total())]
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in parts if count)
     remark = " (unchanged since the last build)" if run.reused else ""
     status = "FAILED, " if problems else ""
     click.echo(f"{run.chapter.name}: {status}{verdicts or 'no claims'}{remark}")
@@ -230,35 +237,49 @@ def verify(
 @commands.command()
 @click.option("--out", type=_FOLDER, default="_build/html", metavar="DIR", show_default=True)
 @click.option("--pdf", is_flag=True, help="Also print the book to DIR/book.pdf; needs Chromium.")
-def build(out: Path, pdf: bool) -> None:
+@click.option("--live", is_flag=True, help="Let readers edit and run the examples; needs npm.")
+@click.option(
+    "--repository",
+    metavar="URL",
+    help="Show this address, with buttons for Colab and Binder. GitHub Actions supplies it.",
+)
+def build(out: Path, pdf: bool, live: bool, repository: str | None) -> None:
     """Run and verify every chapter, then render the site as DIR/index.html."""
     from reprolib.publishing.chapters import all_chapters, names_in_toc
     from reprolib.publishing.results import RunFailed
     from reprolib.publishing.runs.output import Destination
     from reprolib.publishing.runs.reuse import reuse_or_run
     from reprolib.publishing.site.build import render_site
+    from reprolib.publishing.site.launch import Repository
+    from reprolib.publishing.site.live import Runtime
     from reprolib.publishing.site.pdf import find_chromium
 
     chromium = find_chromium() if pdf else None
+    published_at = Repository.find(repository)
     site = Destination(out, "site")
     site.check(["index.html"])
     for chapter in all_chapters():
         if chapter.name not in names_in_toc():
             raise ValueError(f"_toc.yml lacks the line `- file: notebooks/{chapter.name}`")
-    runs, verified = _verify_all(all_chapters(), partial(reuse_or_run, site=site))
-    if not verified:
-        _fail("the site was not built, because a chapter is not verified", 1)
-    click.echo("Rendering the pages")
     try:
-        render_site(runs, site, chromium)
+        runtime = Runtime.fetch() if live else None
+        runs, verified = _verify_all(all_chapters(), partial(reuse_or_run, site=site))
+        if not verified:
+            raise RunFailed("the site was not built, because a chapter is not verified")
+        click.echo("Rendering the pages")
+        render_site(runs, site, chromium=chromium, runtime=runtime, repository=published_at)
     except RunFailed as error:
         _fail(error, 1)
     click.echo(f"Open {out / 'index.html'}" + (f" or {out / 'book.pdf'}" if pdf else ""))
+    if live:
+        click.echo(f'To run its examples: python -m http.server --bind 127.0.0.1 -d "{out}"')
 
 
 def main() -> None:
     """Run a command, and turn every foreseen failure into one line."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, TextIOWrapper):  # a Western code page cannot print a Chinese path
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         commands(prog_name="reprolib", standalone_mode=False, args=sys.argv[1:] or ["--help"])
     except click.ClickException as error:

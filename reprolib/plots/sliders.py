@@ -1,31 +1,37 @@
-"""Charts with sliders, as Vega-Lite. A slider only picks among rows that were computed before."""
+"""Charts with sliders. A slider only picks among rows that were computed before."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import MaxNLocator
 
 from reprolib.plots.style import REGION_COLOURS, line
 
-_DASHES = ([1, 0], [6, 3], [6, 3, 1, 3], [1, 3])
+_DASHES = ("none", "6 3", "6 3 1 3", "2 3")
 
 
-def _slider(
-    field: str, label: str, values: "pd.Series[Any]", start: float
-) -> tuple[dict[str, Any], str]:
-    stops = np.unique(values).astype(float)
+def _control(label: str, stops: Any, start: float) -> dict[str, Any]:
     steps = np.diff(stops)
     if not len(steps) or not np.allclose(steps, steps[0]):
         raise ValueError(f"the values of {label!r} must be evenly spaced")
-    low, high, step = (round(float(number), 10) for number in (stops[0], stops[-1], steps[0]))
-    bind = {"input": "range", "min": low, "max": high, "step": step, "name": f"{label} "}
-    value = round(float(stops[np.abs(stops - start).argmin()]), 10)
-    return {
-        "name": field,
-        "value": value,
-        "bind": bind,
-    }, f"abs(datum.{field} - {field}) < {step / 2}"
+    nearest = stops[np.abs(stops - start).argmin()]
+    numbers = {"min": stops[0], "max": stops[-1], "step": steps[0], "value": nearest}
+    return {"label": label} | {key: float(f"{number:.10g}") for key, number in numbers.items()}
+
+
+def _ticks(low: float, high: float, *, whole: bool = False) -> list[float]:
+    """Round numbers that reach from `low` to `high`."""
+    locator = MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=whole)
+    return [float(f"{tick:.10g}") for tick in locator.tick_values(low, max(high, low + 1e-6))]
+
+
+def _rounded(values: Any) -> Any:
+    """Nested lists of five significant digits, with None for what cannot be drawn."""
+    if isinstance(values, list):
+        return [_rounded(value) for value in values]
+    return float(f"{values:.5g}") if np.isfinite(values) else None
 
 
 def slider(
@@ -38,95 +44,75 @@ def slider(
     note: str | None = None,
     mark: Literal["bars", "stack", "lines"] = "bars",
 ) -> dict[str, Any]:
-    """A chart of the column `value` for each of the `series`, in a tidy `table`.
+    """A chart with sliders, for ``page.slider``.
 
-    Each of the `controls` is a column of evenly spaced numbers, with its slider's first position.
-    Lines run `along` a column. The column `note` holds a sentence for each position.
+    Parameters
+    ----------
+    table : DataFrame
+        A row for each position of the sliders and each series, and for each point of a line.
+    controls : mapping of str to float
+        The columns that become sliders, each with its first position. Their values must be
+        evenly spaced.
+    series : str
+        The column that names each bar or line.
+    value : str
+        The column of the numbers to draw.
+    along : str, optional
+        For lines, the column of the horizontal axis.
+    note : str, optional
+        A column with a sentence for each position of the sliders.
+    mark : {"bars", "stack", "lines"}
+        Bars one under another, one bar cut into parts, or lines.
+
+    Returns
+    -------
+    dict
+        The chart's sliders, its axes, and a frame of values for each position.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from reprolib import plots
+    >>> table = pd.DataFrame({"cost": [1, 2, 3], "action": "treat", "risk": [0.8, 1.6, 2.4]})
+    >>> plots.slider(table, {"cost": 2}, "action", "risk")["controls"]
+    [{'label': 'cost', 'min': 1.0, 'max': 3.0, 'step': 1.0, 'value': 2.0}]
     """
-    # Fixed field names keep a user's column names out of Vega's expressions.
-    fields = {f"c{n}": label for n, label in enumerate(controls)}
-    columns = {**fields, "series": series, "value": value, "along": along, "note": note}
-    data = pd.DataFrame({field: table[name].to_numpy() for field, name in columns.items() if name})
-    params, tests = zip(
-        *(_slider(f, label, table[label], controls[label]) for f, label in fields.items()),
-        strict=True,
-    )
+    if (mark == "lines") != (along is not None):
+        raise ValueError("give along= for mark='lines', and for no other mark")
+    stops = {label: np.unique(table[label].to_numpy(float)) for label in controls}
+    places = np.column_stack([stops[label].searchsorted(table[label]) for label in controls])
+    positions, first_rows, frame = np.unique(places, axis=0, return_index=True, return_inverse=True)
+    which, names = pd.factorize(table[series].astype(str))
+    points, point = np.unique(table[along] if along else np.zeros(len(table)), return_inverse=True)
 
-    names = [str(name) for name in data["series"].unique()]
-    colours = [REGION_COLOURS.get(name, line(n)["color"]) for n, name in enumerate(names)]
-    legend = None if mark == "bars" else {"orient": "bottom", "title": None, "columns": 3}
-    colour = {
-        "field": "series",
-        "type": "nominal",
-        "scale": {"domain": names, "range": colours},
-        "legend": legend,
-    }
-    totals = data.groupby(list(fields))["value"].sum() if mark == "stack" else data["value"]
-    reach = [float(totals.min() if mark == "lines" else min(0, totals.min())), float(totals.max())]
-    amount = {
-        "field": "value",
-        "type": "quantitative",
+    grid = np.full((len(positions), len(names), len(points)), np.nan)
+    grid[frame.ravel(), which, point] = table[value].to_numpy(float)
+    drawn = np.nansum(grid, axis=1) if mark == "stack" else grid
+    drawn = np.append(drawn[np.isfinite(drawn)], [] if mark == "lines" else [0])
+    notes = table[note].fillna("").astype(str).iloc[first_rows] if note else [""] * len(positions)
+    frames = _rounded((grid if along else grid[:, :, 0]).tolist())
+
+    chart = {
+        "mark": mark,
         "title": value,
-        "scale": {"domain": reach, "nice": True},
-    }
-    encoding: dict[str, Any] = {"color": colour}
-    if mark == "lines":
-        dashes = {"domain": names, "range": [_DASHES[n % len(_DASHES)] for n in range(len(names))]}
-        whole = {"tickMinStep": 1, "format": "d"} if data["along"].dtype.kind == "i" else {}
-        encoding["x"] = {
-            "field": "along",
-            "type": "quantitative",
-            "title": along,
-            "scale": {"zero": False, "nice": False},
-            "axis": whole,
-        }
-        encoding |= {"y": amount, "strokeDash": colour | {"scale": dashes}}
-    elif mark == "stack":
-        data["order"] = data["series"].map(names.index)
-        encoding |= {"x": amount, "order": {"field": "order", "type": "quantitative"}}
-    else:
-        encoding |= {
-            "x": amount,
-            "y": {"field": "series", "type": "nominal", "title": None, "scale": {"domain": names}},
-        }
-
-    layers: list[dict[str, Any]] = [
-        {"mark": "line" if mark == "lines" else "bar", "encoding": encoding}
-    ]
-    if note:
-        layers.append(
+        "ticks": _ticks(drawn.min(), drawn.max()),
+        "controls": [_control(label, stops[label], start) for label, start in controls.items()],
+        "series": [
             {
-                "transform": [{"aggregate": [], "groupby": ["note"]}],
-                "mark": {
-                    "type": "text",
-                    "align": "left",
-                    "baseline": "bottom",
-                    "fontSize": 13,
-                    "dy": -8,
-                },
-                "encoding": {"text": {"field": "note"}, "x": {"value": 0}, "y": {"value": 0}},
+                "name": name,
+                "colour": REGION_COLOURS.get(name, line(number)["color"]),
+                "dashes": _DASHES[number % len(_DASHES)],
             }
-        )
-    numbers = {field: "number" for field in data if field not in ("series", "note")}
-    return {
-        "width": "container",
-        "height": {"lines": 260, "stack": 150}.get(mark, 75 + 26 * len(names)),
-        "autosize": {"type": "fit", "contains": "padding"},
-        "background": "white",
-        "config": {
-            "axis": {
-                "tickCount": 6,
-                "labelFontSize": 12,
-                "titleFontSize": 12,
-                "titleFontWeight": "normal",
-            },
-            "legend": {"labelFontSize": 12},
+            for number, name in enumerate(names)
+        ],
+        "frames": {
+            ",".join(map(str, position)): [values, sentence]
+            for position, values, sentence in zip(positions, frames, notes, strict=True)
         },
-        "data": {
-            "values": data.to_csv(index=False, float_format="%.5g", lineterminator="\n"),
-            "format": {"type": "csv", "parse": numbers},
-        },
-        "params": list(params),
-        "transform": [{"filter": " && ".join(tests)}],
-        "layer": layers,
     }
+    if along:
+        low, high = float(points[0]), float(points[-1])
+        ticks = _ticks(low, high, whole=points.dtype.kind in "iu")
+        chart["along"], chart["along_title"] = points.tolist(), along
+        chart["along_ticks"] = [tick for tick in ticks if low <= tick <= high]
+    return chart

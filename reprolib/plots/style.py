@@ -25,16 +25,21 @@ WIDTH = 5.0  # inches: on a phone 360 pixels wide, lettering of 10.5 points is t
 _COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv<>"
-_CJK_FONTS = (
+_KNOWN_CJK_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
+    "Noto Sans SC",
+    "Source Han Sans SC",
     "WenQuanYi Zen Hei",
+    "WenQuanYi Micro Hei",
     "Microsoft YaHei",
+    "SimHei",
     "PingFang SC",
     "Hiragino Sans GB",
 )
+CJK_FONTS = sorted(set(_KNOWN_CJK_FONTS) & set(get_font_names()), key=_KNOWN_CJK_FONTS.index)
 _SETTINGS: dict[Any, Any] = {
-    "font.family": ["DejaVu Sans", *(font for font in _CJK_FONTS if font in get_font_names())],
+    "font.family": ["DejaVu Sans", *CJK_FONTS],
     "font.size": 10.5,
     "axes.titlesize": 10.5,
     "axes.spines.top": False,

@@ -1,16 +1,20 @@
 """Tables and verdicts as HTML and Markdown. Whatever text goes in stays text."""
 
 import ast
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from reprolib.publishing.ledger import COUNTED_KINDS, VERDICTS, Finding, Kind
 
 Rows = Sequence[Mapping[str, Any]]
+ASSETS = Path(__file__).with_name("assets")
+AGAINST = ("differs", "unsupported", "refuted")
 KIND_NAMES: dict[Kind, tuple[str, str]] = {  # singular and plural
     "result": ("result", "results"),
     "theorem": ("theorem", "theorems"),
@@ -21,10 +25,28 @@ KIND_NAMES: dict[Kind, tuple[str, str]] = {  # singular and plural
 }
 
 
-def quote(text: object) -> str:
-    r"""`text` as Markdown that shows it unchanged, on one line.
+def asset(name: str) -> str:
+    """The text of one of our scripts or style sheets."""
+    return (ASSETS / name).read_text(encoding="utf-8")
 
-    >>> print(quote("a_b <i>$x$"))
+
+def quote(text: object) -> str:
+    r"""Turn any text into Markdown that shows it unchanged, on one line.
+
+    Parameters
+    ----------
+    text : object
+        A user's text, such as a label or the name of a file.
+
+    Returns
+    -------
+    str
+        The text, with its punctuation escaped.
+
+    Examples
+    --------
+    >>> from reprolib.publishing.page import Page
+    >>> print(Page.quote("a_b <i>$x$"))
     a\_b \<i\>\$x\$
     """
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
@@ -41,7 +63,7 @@ def without_prose(source: str) -> str:
         for node in reversed(ast.parse(source).body):
             if lines[node.lineno - 1].startswith("page.say("):
                 del lines[node.lineno - 1 : node.end_lineno]
-    return "\n".join(lines).strip() or source
+    return "\n".join(lines).strip()
 
 
 def account(name: str, X: Any) -> str:
@@ -152,28 +174,36 @@ def _claim(chapter: str, finding: Finding) -> str:
     remarks = f"{entry.assumptions} {entry.note}".strip()
     if remarks and finding.verdict != "not-applicable":
         # A verdict against the source is never shown without its explanation.
-        state = " open" if finding.verdict in ("differs", "unsupported", "refuted") else ""
-        parts.append(f"<details{state}><summary>Note</summary>{escape(remarks)}</details>")
+        state = " open" if finding.verdict in AGAINST else ""
+        parts.append(f"<details{state}><summary>Note</summary> {escape(remarks)}</details>")
     return (
-        f'<li class="claim" id="{escape(claim_anchor(chapter, finding.id))}">{"".join(parts)}</li>'
+        f'<li class="claim" id="{escape(claim_anchor(chapter, finding.id))}">{" ".join(parts)}</li>'
     )
 
 
 def claims(chapter: str, findings: Iterable[Finding]) -> str:
     """Claims as one list, each with its verdict, its evidence and a folded note."""
-    items = "".join(_claim(chapter, finding) for finding in findings)
+    items = "\n".join(_claim(chapter, finding) for finding in findings)
     return f'<ul class="claims tex2jax_ignore">{items}</ul>'
+
+
+def cell_text(value: Any, digits: int) -> str:
+    """A table's cell as its page shows it."""
+    return f"{value:z.{digits}f}" if isinstance(value, float) else brief(value)
+
+
+def is_numeric(rows: Rows, column: str) -> bool:
+    """Whether a column is set flush right."""
+    return all(isinstance(row[column], int | float | None) for row in rows)
 
 
 def table(rows: Rows, columns: Sequence[str], keys: int, digits: int) -> str:
     """`rows` as HTML. In the first `keys` columns, a repeat of the row above is left blank."""
-    numeric = {
-        name: all(isinstance(row[name], int | float | None) for row in rows) for name in columns
-    }
+    classes = {name: "number" if is_numeric(rows, name) else "text" for name in columns}
 
     def cell(tag: str, name: str, value: Any) -> str:
-        text = f"{value:.{digits}f}" if isinstance(value, float) else brief(value)
-        return f'<{tag} class="{"number" if numeric[name] else "text"}">{escape(text)}</{tag}>'
+        # The space keeps neighbouring cells apart for the site's search.
+        return f'<{tag} class="{classes[name]}">{escape(cell_text(value, digits))}</{tag}> '
 
     lines, above = [], None
     for row in rows:
@@ -187,6 +217,29 @@ def table(rows: Rows, columns: Sequence[str], keys: int, digits: int) -> str:
         above = row
     head = "".join(cell("th", name, name) for name in columns)
     return (
-        f'<div class="exhibit tex2jax_ignore"><table><thead><tr>{head}</tr></thead>'
-        f"<tbody>{''.join(lines)}</tbody></table></div>"
+        f'<div class="exhibit tex2jax_ignore" data-keys="{keys}"><table><thead><tr>{head}</tr>'
+        f"</thead><tbody>{''.join(lines)}</tbody></table></div>"
+    )
+
+
+def myst_table(style: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Cells of Markdown as a table for the site, with the CSS class `style`."""
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    return f":::{{table}}\n:class: {style}\n:align: left\n\n{lines}\n:::\n"
+
+
+def slider(chart: Mapping[str, Any]) -> str:
+    """A chart from `plots.slider` as HTML, with its controls and the script that draws it."""
+    controls = "".join(
+        '<div><label><span>{}</span> <input type="range" autocomplete="off" min="{min}" '
+        'max="{max}" step="{step}" value="{value}"> <span></span></label></div>'.format(
+            escape(control["label"]), **control
+        )
+        for control in chart["controls"]
+    )
+    data = escape(json.dumps(chart, separators=(",", ":")), quote=False).replace("'", "&#39;")
+    return (
+        f"<div class='slider tex2jax_ignore' data-chart='{data}'>"
+        '<p class="slider-note" aria-live="polite">This chart is drawn by a script. '
+        f"In a notebook, run its cell.</p>{controls}</div><script>{asset('sliders.js')}</script>"
     )

@@ -9,11 +9,11 @@ import json
 import platform
 import re
 import warnings
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from importlib.metadata import version
-from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -35,7 +35,7 @@ from reprolib.publishing.attachments import located
 from reprolib.publishing.chapters import find_chapter
 from reprolib.publishing.ledger import Finding, Ledger, plain
 from reprolib.publishing.parameters import injected_names, read_values
-from reprolib.publishing.results import FORMAT, LONG_TABLE, NOTE, VEGA_LITE, Columns, as_rows, pack
+from reprolib.publishing.results import FORMAT, LONG_TABLE, NOTE, Columns, as_rows, pack
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MOST_ROWS, MOST_COLUMNS = 500_000, 5_000  # granules take time in the square of the rows
 _PACKAGES = ("reprolib", "numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "papermill")
-_DPI = 240  # shown at half size, for sharp lines on dense screens
 _BAR: dict[str, Any] = {"delay": 1, "leave": False, "bar_format": "{desc} {percentage:.0f}%"}
 
 
@@ -84,7 +83,7 @@ class Page:
         self.chapter = find_chapter(chapter)
         self.parameters: dict[str, Any] = {}
         self._tables: dict[str, Columns] = {}
-        self._short_names: dict[str, str] = {}
+        self._sources: list[str] = []
         self._block: tuple[str, int] | None = None  # the last output, if it lists claims; its cell
         self._gathered: dict[str, Finding] = {}
         self._tolerances: dict[str, float | None] = {}
@@ -132,7 +131,7 @@ class Page:
         if name not in self._data and name not in list_datasets().index:
             self.say(markup.account(name, X))
         self._data[name] = X.attrs["sha256"]
-        self._short_names[source] = Path(name.removesuffix(".gz")).stem
+        self._sources.append(source)
         return X, y
 
     def load_classes(
@@ -212,19 +211,20 @@ class Page:
     def figure(self, name: str, figure: "Figure", caption: str) -> None:
         """Show a figure. The caption is also its alternative text."""
         _check_name(name)
-        if get_ipython():
-            png = BytesIO()
-            figure.savefig(png, format="png", dpi=_DPI, metadata={"Software": None})
-            image = Image(
-                png.getvalue(), width=round(figure.get_figwidth() * _DPI / 2), alt=caption
-            )
-            display(image, metadata={NOTE: {"figure": name, "alt": caption}})
-            self._show("text/html", markup.caption(name, caption))
+        if not get_ipython():
+            return
+        from reprolib.publishing.figures import DPI, png_and_pdf  # Matplotlib is slow to import
+
+        png, pdf = png_and_pdf(figure)
+        image = Image(png, width=round(figure.get_figwidth() * DPI / 2), alt=caption)
+        note = {"figure": name, "alt": caption, "pdf": b64encode(pdf).decode()}
+        display(image, metadata={NOTE: note})
+        self._show("text/html", markup.caption(name, caption), {"caption": name})
 
     def slider(self, name: str, chart: dict[str, Any], caption: str) -> None:
         """Show a chart made by `plots.slider`."""
-        self._show(VEGA_LITE, chart | {"description": caption}, {"slider": name})
-        self._show("text/html", markup.caption(name, caption))
+        html = markup.slider(chart | {"description": caption}) + markup.caption(name, caption)
+        self._show("text/html", html, {"slider": name})
 
     def track(self, items: Iterable[T], label: str) -> Iterable[T]:
         """Iterate, with progress shown if it takes long."""
@@ -287,7 +287,7 @@ class Page:
         self._show(
             "text/markdown",
             markup.opening(lead, f"{verdict}\n\n{counts}"),
-            {"results": results, "tolerances": self._tolerances, "names": self._short_names},
+            {"results": results, "tolerances": self._tolerances, "sources": self._sources},
             display_id=self._headline,
             update=True,
         )

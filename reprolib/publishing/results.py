@@ -12,7 +12,6 @@ from reprolib.publishing.chapters import Chapter
 
 FORMAT = 1  # of results.json
 NOTE = "reprolib"  # the key under which `Page` describes an output, in the output's metadata
-VEGA_LITE = "application/vnd.vegalite.v5+json"
 LONG_TABLE = 1000  # a table with more rows is data, not something to print
 
 Columns = dict[str, list[Any]]
@@ -46,6 +45,11 @@ def _unpack(table: list[dict[str, Any]] | str) -> list[dict[str, Any]]:
     if isinstance(table, str):
         return as_rows(json.loads(zlib.decompress(b64decode(table))))
     return table
+
+
+def tags(cell: Mapping[str, Any]) -> list[str]:
+    """A cell's tags."""
+    return list(cell["metadata"].get("tags", ()))
 
 
 def noted(cell: Mapping[str, Any], key: str) -> Iterator[tuple[dict[str, Any], Any]]:

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from base64 import b64decode
 from collections.abc import Iterator
 from io import StringIO
@@ -10,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from tabulate import tabulate
 
 from reprolib.publishing.markup import Rows
 from reprolib.publishing.results import LONG_TABLE, Run, noted
+from reprolib.publishing.runs.latex import short_names, tabular
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -56,28 +55,24 @@ def write_csv(path: Path, rows: Rows) -> None:
     path.write_bytes(text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
 
 
-def _write_table(stem: Path, rows: Rows) -> None:
-    write_csv(Path(f"{stem}.csv"), rows)
-    if len(rows) > LONG_TABLE:
-        return
-    columns = list(rows[0]) if rows else []
-    values = [list(row.values()) for row in rows]
-    texts = [i for i in range(len(columns)) if any(isinstance(line[i], str) for line in values)]
-    latex = tabulate(values, columns, tablefmt="latex_booktabs", disable_numparse=texts)
-    latex = re.sub(
-        r"(?m)^ *(?=[\[*])", " {}", latex
-    )  # or LaTeX reads these as part of the line break
-    Path(f"{stem}.tex").write_text(latex + "\n", encoding="utf-8")
-
-
 def write_run(run: Run, folder: Path) -> None:
     """Fill an empty folder."""
-    for name in ("tables", "figures"):
-        (folder / name).mkdir(parents=True)
+    tables, figures = folder / "tables", folder / "figures"
+    tables.mkdir(parents=True)
+    figures.mkdir()
     nbformat.write(run.notebook, folder / f"{run.chapter.name}.ipynb")
     (folder / "results.json").write_text(as_json(run.results), encoding="utf-8")
+
+    def outputs(key: str) -> list[tuple[dict[str, Any], Any]]:
+        return [found for cell in run.notebook.cells for found in noted(cell, key)]
+
+    names = short_names([source for note, _ in outputs("results") for source in note["sources"]])
+    digits = {note["table"]: note["digits"] for note, _ in outputs("table")}
     for name, rows in run.results["tables"].items():
-        _write_table(folder / "tables" / name, rows)
-    for cell in run.notebook.cells:
-        for note, data in noted(cell, "figure"):
-            (folder / "figures" / f"{note['figure']}.png").write_bytes(b64decode(data["image/png"]))
+        write_csv(tables / f"{name}.csv", rows)
+        if len(rows) <= LONG_TABLE:
+            latex = tabular(rows, digits.get(name, 3), names)
+            (tables / f"{name}.tex").write_text(latex, encoding="utf-8")
+    for note, data in outputs("figure"):
+        (figures / f"{note['figure']}.png").write_bytes(b64decode(data["image/png"]))
+        (figures / f"{note['figure']}.pdf").write_bytes(b64decode(note["pdf"]))

@@ -23,6 +23,14 @@ def _drop_thebe(
     ]
 
 
+def _ask_for_no_icon(
+    app: Sphinx, _page: str, _template: str, context: dict[str, Any], _tree: Any
+) -> None:
+    """A browser would otherwise ask the server's root for an icon that is not there."""
+    if not app.config.html_favicon:
+        context["metatags"] = context.get("metatags", "") + '<link rel="icon" href="data:,">'
+
+
 def _unlink_files(
     app: Sphinx, _page: str, _template: str, context: dict[str, Any], _tree: Any
 ) -> None:
@@ -40,6 +48,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     """Called by Sphinx."""
     app.config.mathjax_path = _MATHJAX
     app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _ask_for_no_icon)
     app.connect("html-page-context", _unlink_files)
     app.connect("build-finished", _copy_mathjax)
     return {"parallel_read_safe": True}

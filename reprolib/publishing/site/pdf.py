@@ -5,8 +5,12 @@ import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import unquote
+
+from pypdf import PdfReader
 
 from reprolib.publishing.results import RunFailed
+from reprolib.publishing.site.front_matter import numbered
 
 _NAMES = (
     "chromium",
@@ -37,8 +41,21 @@ def find_chromium() -> str:
     raise ValueError(f"--pdf needs Chromium or Chrome on PATH, as one of: {', '.join(_NAMES)}")
 
 
-def print_pdf(chromium: str, page: Path, target: Path) -> None:
-    """Print `page` to `target`."""
+def print_book(chromium: str, page: Path, target: Path) -> None:
+    """Print `page` to `target` twice: the first print tells the contents their page numbers."""
+    _print(chromium, page, target)
+    draft = PdfReader(target)
+    numbers = {
+        unquote(str(anchor)).removeprefix("/"): (draft.get_destination_page_number(place) or 0) + 1
+        for anchor, place in draft.named_destinations.items()
+        if "document-" in anchor or anchor == "/opening"
+    }
+    target.unlink()
+    page.write_text(numbered(page.read_text(encoding="utf-8"), numbers), encoding="utf-8")
+    _print(chromium, page, target)
+
+
+def _print(chromium: str, page: Path, target: Path) -> None:
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # where Chromium's sandbox cannot start
     with TemporaryDirectory(prefix="reprolib-", ignore_cleanup_errors=True) as profile:
         command = [chromium, *_FLAGS, *["--no-sandbox"] * as_root, f"--user-data-dir={profile}"]

@@ -1,7 +1,8 @@
-"""A run as one HTML file that needs no network and no other file."""
+"""A run as one HTML file that needs no network."""
 
 from html import escape
 from importlib.metadata import distribution
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from reprolib.files import book_root
-from reprolib.publishing.markup import without_prose
-from reprolib.publishing.results import NOTE, VEGA_LITE, Run
-from reprolib.publishing.site import sliders
+from reprolib.publishing.markup import asset, without_prose
+from reprolib.publishing.results import NOTE, Run, tags
+from reprolib.publishing.site.downloads import cells_with_links
 
 
 def mathjax_script() -> Path:
@@ -24,27 +24,32 @@ def mathjax_script() -> Path:
     return Path(str(distribution("sphinx-mathjax-offline").locate_file(inside)))
 
 
+def highlighted(code: str) -> str:
+    """Python as HTML."""
+    return highlight(code, PythonLexer(), HtmlFormatter())
+
+
 def _math(tex: str, options: dict[str, Any]) -> str:
     return rf"\[{escape(tex)}\]" if options["display_mode"] else rf"\({escape(tex)}\)"
 
 
 def render_report(run: Run) -> str:
-    """The text of ``report.html``."""
+    """The text of ``report.html``. Its download links lead to the run's other files."""
     markdown = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=_math)
-    formatter = HtmlFormatter()
+    markdown.add_render_rule("table_open", lambda *_: '<div class="exhibit"><table>')
+    markdown.add_render_rule("table_close", lambda *_: "</table></div>")
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-    templates.filters["live"] = sliders.live
-    templates.filters["markdown"] = markdown.render
-    templates.filters["python"] = lambda source: highlight(
-        without_prose(source), PythonLexer(), formatter
+    templates.filters.update(
+        markdown=markdown.render, python=highlighted, without_prose=without_prose, tags=tags
     )
-    style = (book_root() / "book" / "_static" / "book.css").read_text(encoding="utf-8")
+    cells = cells_with_links(run, "")
+    shown = (cell for cell in cells if not {"remove-cell", "book-only"} & set(tags(cell)))
     return templates.get_template("report.html.jinja").render(
-        run=run,
-        plain="plain-report" in run.notebook.cells[0].metadata.get("tags", ()),
-        note=NOTE,
-        vega_lite=VEGA_LITE,
-        vega=sliders.script() if sliders.has_sliders(run) else "",
-        style=style + formatter.get_style_defs(".highlight"),
+        title=run.chapter.title,
+        groups=groupby(shown, lambda cell: "solution" in tags(cell)),
+        with_code="plain-report" not in tags(cells[0]),
+        note_key=NOTE,
+        style=asset("page.css") + HtmlFormatter().get_style_defs(".highlight"),
+        script=asset("page.js"),
         mathjax=mathjax_script().read_text(encoding="utf-8"),
     )

@@ -1,0 +1,125 @@
+"""An executed notebook as a page of the site, with what only MyST and a browser understand."""
+
+import copy
+import re
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+from typing import Any
+
+import nbformat
+from docutils.nodes import make_id
+from nbformat.v4 import new_markdown_cell, new_output
+
+from reprolib.publishing.markup import claim_anchor, without_prose
+from reprolib.publishing.results import NOTE, Run, noted, tags
+from reprolib.publishing.runs.reuse import RUNS
+from reprolib.publishing.site import live
+from reprolib.publishing.site.downloads import cells_with_links, link
+from reprolib.publishing.site.launch import Repository
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What the pages are for: print, or a browser, with or without Python in the page."""
+
+    printed: bool = False
+    live: bool = False
+    repository: Repository | None = None
+
+
+def _benchmark_address(benchmark: str, printed: bool) -> str:
+    """A ledger's link to a page of the book, such as ``/limits.md#sizes``, from a chapter."""
+    found = re.fullmatch(r"/(.+)\.md(?:#(.+))?", benchmark)
+    if not found:
+        return benchmark
+    section = f"#{make_id(found[2])}" if found[2] else ""
+    return (section or f"#document-{found[1]}") if printed else f"../{found[1]}.html{section}"
+
+
+def _link_claims(run: Run, cells: list[Any], printed: bool) -> None:
+    """Link external claims to their benchmarks. A claim shown twice keeps its last anchor."""
+    seen = set()
+    for note, data in reversed([found for cell in cells for found in noted(cell, "claims")]):
+        for key in note["claims"]:
+            anchor = f' id="{escape(claim_anchor(run.chapter.name, key))}"'
+            before, _, after = data["text/html"].partition(anchor)
+            if benchmark := run.chapter.entries[key].benchmark:
+                address = escape(_benchmark_address(benchmark, printed))
+                more = f'<div class="evidence"><a href="{address}">How it was measured</a></div>'
+                after = after.replace("</li>", f"{more}</li>", 1)
+            data["text/html"] = before + ("" if key in seen else anchor) + after
+            seen.add(key)
+
+
+def _make_editable(cells: list[Any]) -> None:
+    for cell in cells:
+        for note, data in noted(cell, "textbook"):
+            if note["textbook"].startswith("reprolib.textbook."):
+                data.clear()
+                data["text/html"] = live.textbook_editor(note["textbook"], note["code"])
+        if cell.cell_type == "code" and "live" in tags(cell):
+            printed = "".join(output.get("text", "") for output in cell.outputs)
+            editor = live.example_editor(cell.source, printed)
+            cell.outputs = [new_output("display_data", {"text/html": editor})]
+            cell.metadata.tags = ["remove-input"]
+
+
+def _prepare_code(cell: Any, printed: bool) -> None:
+    cell.source = without_prose(cell.source)
+    if not cell.source or (printed and "hide-input" in tags(cell)):
+        cell.metadata.tags = [*(tag for tag in tags(cell) if tag != "hide-input"), "remove-input"]
+    if descriptions := [note["alt"] for note, _ in noted(cell, "figure")]:
+        cell.metadata.setdefault("mystnb", {})["image"] = {"alt": " ".join(descriptions)}
+    for output in cell.outputs if printed else ():
+        if output.get("metadata", {}).get(NOTE, {}).keys() & {"table", "claims"}:
+            output.data["text/html"] = output.data["text/html"].replace("<details", "<details open")
+
+
+def _fold_solutions(cells: list[Any], printed: bool) -> list[Any]:
+    """Put each run of solution cells, prose and code alike, in one fold."""
+    start = f'<details class="solution"{" open" * printed}><summary>Solution</summary>'
+    folded = []
+    for is_solution, group in groupby(cells, lambda cell: "solution" in tags(cell)):
+        if is_solution:
+            folded += [new_markdown_cell(start), *group, new_markdown_cell("</details>")]
+        else:
+            folded += group
+    return folded
+
+
+def _rerun_section(name: str, edition: Edition) -> str:
+    """The end of a chapter's page: the command that reruns it, and its files."""
+    text = (
+        f"## Rerun this chapter\n\n```bash\nreprolib list {name}    # its parameters\n"
+        f"reprolib run {name}     # change one with -p NAME VALUE\n```\n\n"
+    )
+    if edition.printed:
+        return text
+    notebook = link(f"../{RUNS}/{name}/{name}.ipynb", "the notebook")
+    results = link(f"../{RUNS}/{name}/results.json", "results.json")
+    return f"{text}<p>Download {notebook} or {results}.</p>\n"
+
+
+def chapter_page(run: Run, edition: Edition) -> Any:
+    """The notebook that Jupyter Book renders for a run."""
+    name, printed = run.chapter.name, edition.printed
+    if printed:
+        cells = copy.deepcopy(run.notebook.cells)
+    else:
+        cells = cells_with_links(run, f"../{RUNS}/{name}/")
+    _link_claims(run, cells, printed)
+    ending = _rerun_section(name, edition)
+    if edition.live and any("live" in tags(cell) for cell in cells):
+        _make_editable(cells)
+        ending += f'\n<script defer src="../{live.FOLDER}/live.js"></script>\n'
+    for cell in cells:
+        if cell.cell_type == "code":
+            _prepare_code(cell, printed)
+    if edition.repository and not printed:
+        buttons = edition.repository.buttons(name)
+        for cell in [cell for cell in cells if cell.cell_type == "markdown"][:1]:
+            cell.source = re.sub(r"(?m)^# .*", rf"\g<0>\n\n{buttons}\n", cell.source, count=1)
+    page = nbformat.v4.new_notebook(metadata=run.notebook.metadata)
+    page.cells = [*_fold_solutions(cells, printed), new_markdown_cell(ending)]
+    return page

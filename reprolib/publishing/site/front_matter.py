@@ -1,0 +1,38 @@
+"""The PDF's title page and table of contents."""
+
+import re
+from collections.abc import Mapping
+from html import escape
+from importlib.metadata import version
+from typing import Any
+
+
+def front_matter(config: Mapping[str, Any], toc: Mapping[str, Any], page: str, address: str) -> str:
+    """HTML for the start of `page`, the book as one HTML page. `numbered` adds the page numbers."""
+
+    def entry(file: str) -> str:
+        anchor = f"document-{file}"
+        title = re.search(
+            rf'id="{re.escape(anchor)}".*?<h\d>(.*?)<a class="headerlink"', page, re.S
+        )
+        text = title[1] if title else escape(file)
+        return f'<li><a href="#{anchor}">{text}<span data-page-of="{anchor}"></span></a></li>'
+
+    lines = []
+    for part in toc.get("parts", [toc]):
+        if "caption" in part:
+            lines.append(f'<li class="part">{escape(part["caption"])}</li>')
+        lines += [entry(chapter["file"]) for chapter in part["chapters"] if "file" in chapter]
+    opening = '<li><a href="#opening">Introduction<span data-page-of="opening"></span></a></li>'
+    return (
+        f'<div class="title-page"><p class="book-title">{escape(config.get("title", ""))}</p>'
+        f"<p>{escape(config.get('author', ''))}</p>"
+        f"<p>Built and verified with reprolib {version('reprolib')}</p><p>{address}</p></div>"
+        f'<div class="book-contents"><h1>Contents</h1><ul>{opening}{"".join(lines)}</ul></div>'
+        '<span id="opening"></span>'
+    )
+
+
+def numbered(page: str, numbers: Mapping[str, int]) -> str:
+    """`page` with the page number of each anchor filled into its table of contents."""
+    return re.sub(r'data-page-of="([^"]*)">', lambda m: f"{m[0]}{numbers.get(m[1], '')}", page)
