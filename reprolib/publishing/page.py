@@ -30,6 +30,7 @@ from reprolib.datasets.sources import load_dataset, options_for
 from reprolib.files import sha256, split_options
 from reprolib.inputs.arrays import Progress
 from reprolib.io.new_rows import read_rows
+from reprolib.io.table import read_table
 from reprolib.publishing import markup
 from reprolib.publishing.attachments import located
 from reprolib.publishing.chapters import find_chapter
@@ -53,9 +54,7 @@ def _explaining_options(name: str) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # shown as notes
             yield
     except ValueError as error:
-        option = re.search(
-            r" (header|sep|encoding|sheet|decimal|missing|keep|drop|target|time)=", str(error)
-        )
+        option = re.search(rf" ({'|'.join(inspect.signature(read_table).parameters)})=", str(error))
         hint = f" (write an option after the name: '{name}?{option[1]}=...')" if option else ""
         raise ValueError(f"{error}{hint}") from None
 
@@ -75,7 +74,29 @@ def _plain_column(column: "pd.Series[Any]") -> list[Any]:
 
 
 class Page:
-    """One run of a chapter. Make it in the first code cell, where the verdict is to stand."""
+    """One run of a chapter. Make it in the first code cell, where the verdict is to stand.
+
+    Outside a notebook a page shows nothing, and still gathers its results.
+
+    Parameters
+    ----------
+    chapter : str
+        The notebook's name, without ``.ipynb``.
+
+    Attributes
+    ----------
+    parameters : dict
+        The values of this run, once `read_parameters` has been called.
+
+    Examples
+    --------
+    >>> from reprolib.publishing.page import Page
+    >>> page = Page("bayes_decision")
+    >>> page.say(f"The file is called {page.quote('my_data.csv')}.")
+    >>> page.close("Treating the patient costs less on average.")
+    >>> page.results()["chapter"]
+    'bayes_decision'
+    """
 
     quote = staticmethod(markup.quote)
 
@@ -100,7 +121,26 @@ class Page:
         return {name: as_rows(columns) for name, columns in self._tables.items()}
 
     def read_parameters(self, namespace: dict[str, Any]) -> Ledger:
-        """Check and convert the parameters in ``globals()``, and open the chapter's ledger."""
+        """Check and convert the notebook's parameters, and open the chapter's ledger.
+
+        Parameters
+        ----------
+        namespace : dict
+            The notebook's ``globals()``. Each parameter in it is replaced by its converted value.
+
+        Returns
+        -------
+        Ledger
+            Where the notebook records what it finds for each claim.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> ledger = page.read_parameters(page.chapter.baseline())
+        >>> page.parameters["prior"]
+        [0.9, 0.1]
+        """
         declared = self.chapter.parameters
         names = [*declared, *injected_names(namespace.get("In", ()))]
         self.parameters = read_values(declared, {name: namespace.get(name) for name in names})
@@ -111,7 +151,25 @@ class Page:
         return self._ledger
 
     def locate(self, name: str) -> Path:
-        """Where to read a file that a parameter names. Its checksum is noted in the results."""
+        """Find a file that a parameter names, and note its checksum in the results.
+
+        Parameters
+        ----------
+        name : str
+            The path as the user gave it.
+
+        Returns
+        -------
+        Path
+            Where to read the file. In a sweep on a cluster, that is a copy.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> page.locate(str(page.chapter.path(".ipynb"))).name
+        'bayes_decision.ipynb'
+        """
         path = Path(located(name)).expanduser()
         if not path.is_file():
             raise ValueError(f"there is no file {name}")
@@ -119,7 +177,30 @@ class Page:
         return path
 
     def load(self, source: str, target: str | None = None) -> tuple[pd.DataFrame, Any]:
-        """`load_dataset`, with the checksum noted in the results and any changes shown."""
+        """Call `load_dataset`, note the checksum in the results, and show what was left out.
+
+        Parameters
+        ----------
+        source : str
+            A name in the catalogue, ``uci:ID`` or a file, with any options after a ``?``.
+        target : str, optional
+            The column to predict, if it is not the usual one.
+
+        Returns
+        -------
+        X : DataFrame
+            The attributes.
+        y : Series or DataFrame
+            The target, or the targets.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> X, y = page.load("wine")
+        >>> X.shape
+        (178, 13)
+        """
         name, _ = split_options(source)
         with _explaining_options(name):
             X, y = load_dataset(source.replace(name, located(name), 1), target)
@@ -137,7 +218,30 @@ class Page:
     def load_classes(
         self, source: str, target: str | None = None
     ) -> "tuple[pd.DataFrame, pd.Series[Any]]":
-        """`load`, for a chapter that needs a single target."""
+        """Do as `load` does, for a chapter that needs a single target.
+
+        Parameters
+        ----------
+        source : str
+            A name in the catalogue, ``uci:ID`` or a file, with any options after a ``?``.
+        target : str, optional
+            The column to predict, if it is not the usual one.
+
+        Returns
+        -------
+        X : DataFrame
+            The attributes.
+        y : Series
+            The classes.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> X, y = page.load_classes("wine")
+        >>> y.nunique()
+        3
+        """
         X, y = self.load(source, target)
         if y.ndim != 1:
             raise ValueError(
@@ -146,7 +250,28 @@ class Page:
         return X, y
 
     def load_rows(self, source: str, like: pd.DataFrame) -> pd.DataFrame:
-        """`read_rows` on a file that a parameter names."""
+        """Call `read_rows` on a file that a parameter names, and show its notes.
+
+        Parameters
+        ----------
+        source : str
+            The file, with any options after a ``?``.
+        like : DataFrame
+            The table whose columns the new rows must have.
+
+        Returns
+        -------
+        DataFrame
+            The new rows.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> X, y = page.load("wine")
+        >>> page.load_rows(str(page.chapter.root / "data" / "wine.csv"), X).shape
+        (178, 13)
+        """
         name, options = split_options(source)
         with _explaining_options(name):
             rows = read_rows(self.locate(name), like, **options_for(read_rows, options))
@@ -155,7 +280,26 @@ class Page:
         return rows
 
     def measured(self, name: str) -> Any:
-        """The figures that a benchmark stored in the book's ``data/measured/NAME.json``."""
+        """Read the figures that a benchmark stored in the book's ``data/measured`` folder.
+
+        Parameters
+        ----------
+        name : str
+            The file's name, without ``.json``.
+
+        Returns
+        -------
+        object
+            What the file holds.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> page.measured("absent")
+        Traceback (most recent call last):
+        ValueError: the book has no file data/measured/absent.json
+        """
         _check_name(name)
         path = self.chapter.root / "data" / "measured" / f"{name}.json"
         if not path.is_file():
@@ -164,14 +308,35 @@ class Page:
         return json.loads(path.read_bytes())
 
     def textbook(self, *functions: Callable[..., Any]) -> None:
-        """Show the source of functions, as it stands in their file."""
+        """Show the source of functions, as it stands in their file.
+
+        In a site built with ``--live``, the reader can edit those of ``reprolib.textbook``.
+
+        Parameters
+        ----------
+        *functions : callable
+            The functions, in the order in which to show them.
+
+        Examples
+        --------
+        >>> from reprolib.textbook import id3
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> page.textbook(id3.entropy)
+        """
         for module, group in groupby(functions, lambda function: function.__module__):
             code = "\n\n\n".join(inspect.getsource(function).rstrip() for function in group)
             note = {"textbook": module, "code": code}
             self._show("text/markdown", f"````python\n{code}\n````", note)
 
     def say(self, markdown: str) -> None:
-        """Show prose that holds computed values. Pass a user's text through `quote`."""
+        """Show prose that holds computed values.
+
+        Parameters
+        ----------
+        markdown : str
+            The text. Pass a user's words through `quote` first.
+        """
         self._show("text/markdown", markdown)
 
     def table(
@@ -185,11 +350,35 @@ class Page:
         show: int | None = None,
         folded: bool = False,
     ) -> None:
-        """Show a table and keep it in the results. A named index becomes its first columns.
+        """Show a table and keep it in the results.
 
-        `verify` compares it with its snapshot to a relative 1e-9. A table that another machine
-        may not repeat so closely states an absolute `tolerance`, or None to have no snapshot.
-        The page shows only the first `show` rows, and a `folded` table only when it is opened.
+        Parameters
+        ----------
+        name : str
+            Its name in the exports. A name such as ``table-4`` also puts the source's number in
+            the caption.
+        frame : DataFrame
+            The table. A named index becomes its first columns.
+        caption : str
+            Plain text.
+        digits : int
+            The decimal places on the page and in the LaTeX export. The CSV file keeps them all.
+        tolerance : float or None
+            ``verify`` compares the table with its snapshot to a relative 1e-9. If another machine
+            may not repeat it so closely, give an absolute tolerance, or None for no snapshot.
+        show : int, optional
+            How many rows the page shows; 1,000 by default. With 0 it only links the file.
+        folded : bool
+            Whether the reader must open the table to see it.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> page.table("risks", pd.DataFrame({"risk": [1.091, 0.818]}), "The risks.")
+        >>> page.tables["risks"]
+        [{'risk': 1.091}, {'risk': 0.818}]
         """
         _check_name(name)
         keys = frame.index.nlevels if any(frame.index.names) else 0
@@ -209,7 +398,27 @@ class Page:
         self._show("text/html", html, {"table": name, "digits": digits})
 
     def figure(self, name: str, figure: "Figure", caption: str) -> None:
-        """Show a figure. The caption is also its alternative text."""
+        """Show a figure, and keep it for export as PNG and PDF.
+
+        Parameters
+        ----------
+        name : str
+            Its name in the exports. A name such as ``figure-4`` also puts the source's number in
+            the caption.
+        figure : matplotlib.figure.Figure
+            Chinese labels are drawn in an installed Chinese font.
+        caption : str
+            Plain text, which is also the picture's alternative text.
+
+        Examples
+        --------
+        >>> from matplotlib.figure import Figure
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> figure = Figure(figsize=(5, 3))
+        >>> lines = figure.subplots().plot([0, 1], [6, 0])
+        >>> page.figure("risk", figure, "The risk falls along a line.")
+        """
         _check_name(name)
         if not get_ipython():
             return
@@ -222,22 +431,86 @@ class Page:
         self._show("text/html", markup.caption(name, caption), {"caption": name})
 
     def slider(self, name: str, chart: dict[str, Any], caption: str) -> None:
-        """Show a chart made by `plots.slider`."""
+        """Show a chart with sliders.
+
+        Parameters
+        ----------
+        name : str
+            The chart's name.
+        chart : dict
+            What ``plots.slider`` returned.
+        caption : str
+            Plain text.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from reprolib import plots
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> table = pd.DataFrame({"cost": [1, 2], "action": "treat", "risk": [0.8, 1.6]})
+        >>> page.slider("cost", plots.slider(table, {"cost": 1}, "action", "risk"), "The risk.")
+        """
         html = markup.slider(chart | {"description": caption}) + markup.caption(name, caption)
         self._show("text/html", html, {"slider": name})
 
     def track(self, items: Iterable[T], label: str) -> Iterable[T]:
-        """Iterate, with progress shown if it takes long."""
+        """Iterate, with progress shown if it takes long.
+
+        Parameters
+        ----------
+        items : iterable
+            What to go through.
+        label : str
+            A word or two on what is being done.
+
+        Returns
+        -------
+        iterable
+            The same items.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> [seed for seed in page.track(range(3), "seeds")]
+        [0, 1, 2]
+        """
         return tqdm(list(items), desc=label, **_BAR)
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Progress]:
-        """A callback for the library's ``progress=`` arguments."""
+        """Open a callback for the library's ``progress=`` arguments.
+
+        Parameters
+        ----------
+        label : str
+            A word or two on what is being done.
+
+        Returns
+        -------
+        context manager
+            It gives a function that takes the share of the work that is done.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> with page.progress("fitting") as progress:
+        ...     _ = progress(0.5)
+        """
         with tqdm(total=100, desc=label, **_BAR) as bar:
             yield lambda share: bar.update(int(100 * share) - bar.n)
 
     def printed_beside_computed(self) -> None:
-        """Show every value that the source prints beside ours."""
+        """Show a table of every value that the source prints, beside ours.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> page.printed_beside_computed()
+        """
         columns = ["claim", "printed", "computed", "verdict"]
         rows = [
             dict(
@@ -253,7 +526,13 @@ class Page:
         self._show("text/html", markup.table(rows, columns, 0, 0))
 
     def results(self) -> dict[str, Any]:
-        """The contents of ``results.json``."""
+        """Gather the run's results.
+
+        Returns
+        -------
+        dict
+            The contents of ``results.json``.
+        """
         return self._results(self.tables)
 
     def _results(self, tables: dict[str, Any]) -> dict[str, Any]:
@@ -278,7 +557,15 @@ class Page:
         }
 
     def close(self, verdict: str, lead: str = "Our verdict.") -> None:
-        """Put `verdict` (Markdown) at the top of the page. Only a closed page counts as a run."""
+        """Put the verdict at the top of the page. Only a closed page counts as a run.
+
+        Parameters
+        ----------
+        verdict : str
+            Markdown, which may have several paragraphs, lists and tables.
+        lead : str
+            The words in bold that open it.
+        """
         results = self._results({name: pack(columns) for name, columns in self._tables.items()})
         counts = markup.ledger_summary(results["claims"])
         if counts and self._changed:

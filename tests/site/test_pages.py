@@ -1,4 +1,4 @@
-"""The built site, opened from disk in Chromium. `make test-site` builds it first."""
+"""Every page is whole, and can be read on a phone."""
 
 import re
 from functools import cache
@@ -6,54 +6,41 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
 
 from reprolib.publishing.chapters import all_chapters
-from reprolib.publishing.site.pdf import find_chromium
+from reprolib.publishing.site.public_names import public_names
 
 ROOT = Path(__file__).resolve().parents[2]
-SITE = ROOT / "_build" / "html"
+CHAPTERS = [chapter.name for chapter in all_chapters()]
 PAGES = [f"{path.stem}.html" for path in sorted((ROOT / "book").glob("*.md"))]
-PAGES += [f"notebooks/{chapter.name}.html" for chapter in all_chapters()]
-WITH_SOURCES = [chapter.name for chapter in all_chapters() if chapter.entries]
+PAGES += ["genindex.html", *(f"notebooks/{chapter}.html" for chapter in CHAPTERS)]
 
 PROSE = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  article.querySelectorAll("pre, code, script, style, mjx-container").forEach(n => n.remove());
+  article.querySelectorAll("pre, code, textarea, script, style, mjx-container").forEach(n => n.remove());
   return article.textContent;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    try:
-        chromium = find_chromium()
-    except ValueError:
-        pytest.skip("no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page at a phone's width. Any error or outside request fails the test."""
-    context, faults = browser.new_context(viewport={"width": 400, "height": 800}, offline=True), []
-
-    def open_page(name):
-        page = context.new_page()
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
-        page.on("requestfailed", lambda request: faults.append(request.url))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.goto(f"{SITE.as_uri()}/{name}")
-        page.evaluate("window.MathJax?.startup?.promise")
-        for slider in page.locator("div.slider").all():
-            slider.locator("svg").wait_for()
-        return page
-
-    yield open_page
-    context.close()
-    assert faults == []
+OPEN_FOLDS = """async () => {
+  document.querySelectorAll("article details").forEach(fold => fold.open = true);
+  await new Promise(done => setTimeout(done, 100));
+  await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+}"""
+# Whatever reaches past the screen, or is clipped by its box, must scroll and say so.
+CUT_OFF = """() => [...document.querySelectorAll("article :is(table, mjx-container > svg, pre, img, .slider text)")]
+  .filter(thing => {
+    const box = thing.closest(".scrolls");
+    if (box) {
+      box.scrollLeft = 20;
+      return !box.scrollLeft || !box.previousElementSibling.matches(".scroll-hint");
+    }
+    const right = thing.getBoundingClientRect().right - 3;
+    for (let outer = thing.parentElement; outer; outer = outer.parentElement) {
+      const clips = getComputedStyle(outer).overflowX != "visible";
+      if (clips && right > outer.getBoundingClientRect().right) return true;
+    }
+    return right > innerWidth;
+  }).map(thing => thing.parentElement.textContent.slice(0, 60) || thing.outerHTML.slice(0, 200))"""
 
 
 @cache
@@ -62,18 +49,18 @@ def anchors(path):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_whole_and_fits_a_phone(visit, name):
+def test_a_page_is_whole_and_fits_a_phone(visit, site, name):
     page = visit(name)
-    page.evaluate("document.querySelectorAll('article details').forEach(fold => fold.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    page.evaluate(OPEN_FOLDS)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(CUT_OFF) == []
 
-    assert not re.search(r"\\[A-Za-z(\[]|\$\S[^$]*\$", page.evaluate(PROSE)), "raw TeX"
-    assert (
-        page.locator("[data-mjx-error], .stderr, .traceback, article img:not([alt])").count() == 0
-    )
+    assert not re.findall(r"\\[A-Za-z(\[].{0,30}|\$\S[^$]*\$", page.evaluate(PROSE)), "raw TeX"
+    broken = "[data-mjx-error], .stderr, .traceback, .problematic, article img:not([alt])"
+    assert page.locator(broken).count() == 0
     assert not re.search(r"\w+Warning: ", page.inner_text("article"))
-    source = (SITE / name).read_text(encoding="utf-8")
-    assert not re.search(rf"{re.escape(str(ROOT))}|/tmp/|/home/|site-packages| at 0x", source)
+    source = (site / name).read_text(encoding="utf-8")
+    assert not re.findall(rf"{re.escape(str(ROOT))}|/tmp/|/home/|site-packages| at 0x", source)
 
     for address in page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)"):
         parts = urlsplit(address)
@@ -83,23 +70,46 @@ def test_a_page_is_whole_and_fits_a_phone(visit, name):
             assert not parts.fragment or unquote(parts.fragment) in anchors(target), address
 
 
-@pytest.mark.parametrize("chapter", WITH_SOURCES)
-def test_each_slider_moves_its_chart(visit, chapter):
-    page = visit(f"notebooks/{chapter}.html")
-    assert page.locator("div.slider input").count() > 0
-    for slider in page.locator("div.slider").all():
-        marks = slider.locator("svg .role-mark path")
-        for control in slider.locator("input").all():
-            before = marks.evaluate_all("paths => paths.map(path => path.getAttribute('d')).join()")
-            control.press("End")
-            page.wait_for_function(
-                """([holder, before]) => {
-                  const paths = [...holder.querySelectorAll("svg .role-mark path")];
-                  return paths.length && paths.map(path => path.getAttribute("d")).join() != before;
-                }""",
-                arg=[slider.element_handle(), before],
-            )
+def test_a_wide_table_keeps_its_row_labels_in_view(visit):
+    page = visit("notebooks/sequential_three_way.html")
+    page.evaluate(OPEN_FOLDS)
+    tables = page.locator(".exhibit.scrolls").all()
+    assert tables
+    for table in tables:
+        table.evaluate("box => box.scrollLeft = box.scrollWidth")
+        label = table.locator("td").first.bounding_box()
+        assert label["x"] == pytest.approx(table.bounding_box()["x"], abs=2)
 
 
-def test_search_works_from_disk(visit):
-    visit("search.html?q=granule").locator("#search-results a").first.wait_for()
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_the_lettering_of_figures_is_legible_on_a_phone(site, chapter):
+    """Each figure's PDF tells its type sizes. On a phone, a figure is 340 pixels wide."""
+    too_small = {}
+    for path in (site / "runs" / chapter / "figures").glob("*.png"):
+        (sheet,) = PdfReader(path.with_suffix(".pdf")).pages
+        sizes = re.findall(rb"([\d.]+) Tf", sheet.get_contents().get_data())
+        pixels = min(map(float, sizes)) * 340 / float(sheet.mediabox.width)
+        if pixels < 8.9:
+            too_small[path.stem] = round(pixels, 1)
+    assert too_small == {}
+
+
+def test_the_api_reference_has_every_name_with_its_types_and_source(visit):
+    page = visit("api.html")
+    entries = page.eval_on_selector_all(
+        "dt.sig[id]", "all => Object.fromEntries(all.map(entry => [entry.id, entry.textContent]))"
+    )
+    for public in public_names():
+        assert public.name.isupper() or "[source]" in entries[public.path], public.path
+        assert {public.path, *(f"{public.path}.{m}" for m in public.members())} <= entries.keys()
+    assert "prior: " in entries["reprolib.posterior"]
+    assert "edges_ " in page.inner_text("dl:has(> [id='reprolib.ChowLiuTree'])")
+
+
+def test_a_copied_example_runs(visit, sub_path):
+    page = visit("api.html", sub_path)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator("dl:has(> [id='reprolib.posterior']) .copybtn").first.click(force=True)
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert "rl.posterior(" in copied
+    exec(copied, {})

@@ -8,7 +8,6 @@ from itertools import groupby
 from typing import Any
 
 import nbformat
-from docutils.nodes import make_id
 from nbformat.v4 import new_markdown_cell, new_output
 
 from reprolib.publishing.markup import claim_anchor, without_prose
@@ -33,7 +32,7 @@ def _benchmark_address(benchmark: str, printed: bool) -> str:
     found = re.fullmatch(r"/(.+)\.md(?:#(.+))?", benchmark)
     if not found:
         return benchmark
-    section = f"#{make_id(found[2])}" if found[2] else ""
+    section = f"#{found[2]}" if found[2] else ""
     return (section or f"#document-{found[1]}") if printed else f"../{found[1]}.html{section}"
 
 

@@ -67,8 +67,8 @@ def definitions(module: ModuleType) -> dict[str, ast.stmt]:
             found[node.name] = node
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            names = (part.id for part in ast.walk(target) if isinstance(part, ast.Name))
-            found |= {name: node for name in names if name.isupper() and len(name) > 1}
+            if isinstance(target, ast.Name) and target.id.isupper() and len(target.id) > 1:
+                found[target.id] = node
     return {name: node for name, node in found.items() if not name.startswith("_")}
 
 

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from pathlib import Path
@@ -8,6 +9,14 @@ from pypdf import PdfReader
 
 from reprolib.publishing.chapters import Chapter
 from reprolib.publishing.runs import reuse
+from reprolib.publishing.site import live
+from reprolib.publishing.site.launch import Repository
+
+
+@pytest.fixture(autouse=True)
+def outside_github(monkeypatch):
+    for name in ("GITHUB_REPOSITORY", "GITHUB_SERVER_URL", "GITHUB_SHA"):
+        monkeypatch.delenv(name, raising=False)
 
 
 def test_a_site_links_its_claims_reuses_runs_and_survives_failed_builds(toy_book, reprolib):
@@ -18,6 +27,9 @@ def test_a_site_links_its_claims_reuses_runs_and_survives_failed_builds(toy_book
     front, chapter = (site / "index.html").read_text(), (site / "notebooks/dice.html").read_text()
     assert 'href="notebooks/dice.html#dice-mean"' in front
     assert 'id="dice-mean"' in chapter
+    assert 'href="../runs/dice/tables/faces-6.csv"' in chapter
+    assert (site / ".nojekyll").is_file()
+    assert not re.search("colab|mybinder|live.js", chapter)
     scripts = re.findall(r'<script[^>]* src="([^"?]*)', chapter)
     assert any("mathjax" in script for script in scripts)
     assert all((site / "notebooks" / script).is_file() for script in scripts)
@@ -65,14 +77,52 @@ def test_any_change_prevents_reuse(toy_book, monkeypatch, changed):
     assert reuse.fingerprint(Chapter("dice")) != before
 
 
-def test_the_pdf_needs_chromium_and_says_so_before_any_work(toy_book, reprolib, monkeypatch):
+@pytest.mark.parametrize(("option", "program"), [("--pdf", "Chromium"), ("--live", "npm")])
+def test_a_missing_program_is_named_before_any_work(
+    toy_book, reprolib, monkeypatch, option, program
+):
     monkeypatch.setenv("PATH", "")
-    code, out, err = reprolib("build", "--pdf")
-    assert (code, out, "needs Chromium" in err) == (2, "", True)
+    code, out, err = reprolib("build", option)
+    assert (code, out, f"needs {program}" in err) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [("echo offline >&2", "could not fetch"), (f": > pyodide-{live.PYODIDE}.tgz", "checksum")],
+)
+def test_a_failed_or_damaged_download_is_not_used(toy_book, reprolib, monkeypatch, script, message):
+    Path("npm").write_text(f"#!/bin/sh\n{script}\n")
+    Path("npm").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    monkeypatch.setenv("REPROLIB_CACHE", str(Path("cache").resolve()))
+    code, out, err = reprolib("build", "--live")
+    assert (code, out, message in err) == (1, "", True)
+    assert not list(Path("cache").iterdir())
+
+
+def test_a_known_repository_is_shown_with_launch_buttons(toy_book, reprolib, monkeypatch):
+    monkeypatch.setenv("GITHUB_REPOSITORY", "owner/name")
+    monkeypatch.setenv("GITHUB_SHA", "abc123")
+    assert reprolib("build", "--out", "site")[0] == 0
+    assert 'href="https://github.com/owner/name"' in Path("site/index.html").read_text()
+    chapter = Path("site/notebooks/dice.html").read_text()
+    assert "google.com/github/owner/name/blob/colab-notebooks/dice.ipynb" in chapter
+    assert "mybinder.org/v2/gh/owner/name/abc123?urlpath=lab/tree/notebooks/dice.ipynb" in chapter
+    install = "".join(json.loads(Path("site/colab/dice.ipynb").read_bytes())["cells"][0]["source"])
+    assert "git+https://github.com/owner/name@abc123" in install
+    assert ("scikit-learn" in install, "ipykernel" in install) == (True, False)
+
+
+def test_an_address_is_checked_and_never_guessed():
+    assert Repository.find(None) is None
+    assert Repository.find("https://github.com/a/b.git").address == "https://github.com/a/b"
+    assert "Colab" not in Repository.find("https://example.org/a/b").buttons("dice")
+    with pytest.raises(ValueError, match="--repository must be like"):
+        Repository.find("a/b")
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="no Chromium on PATH")
-def test_the_pdf_has_the_chapter_and_a_still_of_its_slider(toy_book, reprolib):
+def test_the_pdf_has_contents_bookmarks_and_the_chapter_with_its_slider(toy_book, reprolib):
     chart = (
         "from reprolib import plots; rows = pd.DataFrame({'n': [1, 2], 's': 'a', 'v': [3, 4]}); "
         "page.slider('s', plots.slider(rows, {'n': 2}, 's', 'v'), 'A slider.')"
@@ -85,7 +135,17 @@ def test_the_pdf_has_the_chapter_and_a_still_of_its_slider(toy_book, reprolib):
     )
     assert reprolib("build", "--pdf", "--out", "site")[0] == 0
     assert b"file:///" not in Path("site/book.pdf").read_bytes()
-    text = " ".join(page.extract_text() for page in PdfReader("site/book.pdf").pages)
-    assert "They stand at: n = 2" in " ".join(text.split())
+    pdf = PdfReader("site/book.pdf")
+    pages = [" ".join(page.extract_text().split()) for page in pdf.pages]
+    assert pages[0].startswith("Decisions under Uncertainty")
+    bookmarks = {
+        mark.title: pdf.get_destination_page_number(mark) + 1
+        for mark in pdf.outline
+        if not isinstance(mark, list)
+    }
+    assert list(bookmarks) == ["Contents", "Toy", "Dice"]
+    assert f"Introduction 3 Dice {bookmarks['Dice']}" in pages[1]
+    text = " ".join(pages)
+    assert "a: 4" in text  # the slider's chart has been drawn
     assert "Our verdict" in text
     assert "\\(x^2" not in text  # MathJax has run

@@ -1,0 +1,149 @@
+"""What a page shows and exports."""
+
+import inspect
+import json
+import os
+import subprocess
+import sys
+from io import BytesIO
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from pypdf import PdfReader
+
+from reprolib import plots
+from reprolib.plots.style import CJK_FONTS
+from reprolib.publishing.figures import png_and_pdf
+from reprolib.publishing.markup import opening
+from reprolib.publishing.page import Page
+from reprolib.publishing.runs.latex import short_names, tabular
+from reprolib.textbook import id3
+
+
+def add_cells(book, *cells, first_tags=()):
+    """Put cells, each a source and its tags, before the toy chapter's last."""
+    path = book / "notebooks/dice.ipynb"
+    notebook = nbformat.read(path, 4)
+    notebook.cells[0].metadata.tags = list(first_tags)
+    notebook.cells[-1:-1] = [
+        nbformat.v4.new_code_cell(source, metadata={"tags": tags}) for source, *tags in cells
+    ]
+    nbformat.write(notebook, path)
+
+
+def test_claims_textbook_code_and_tables_reach_the_report(toy_book, reprolib):
+    with (toy_book / "notebooks/dice.claims.toml").open("a") as ledger:
+        for key, more in (("a", 'kind = "setup"'), ("b", 'benchmark = "/x.md"'), ("c", "")):
+            ledger.write(
+                f'[{key}]\nwhere = ""\nclaim = ""\ndata = "original"\nexpect = "external"\n{more}\n'
+            )
+    add_cells(
+        toy_book,
+        ["ledger.judge('a', True, 'so')\nledger.record('b', 'twice as fast')"],
+        ["ledger.judge('c', True, 'so')"],
+        ["from reprolib.textbook import id3\npage.textbook(id3.entropy)", "remove-input"],
+        ["page.table('t', pd.DataFrame({'x': [1 / 3]}), 'T.', digits=2, folded=True)"],
+        ["page.table('long', pd.DataFrame({'n': range(5000), 's': '病'}), 'L.', show=0)"],
+        ["print('only', 'in the book')", "book-only"],
+    )
+    assert reprolib("run", "dice", "--out", "out")[0] == 0
+    report = Path("out/report.html").read_text(encoding="utf-8")
+    blocks = [part.partition("</ul>")[0] for part in report.split('<ul class="claims')[1:]]
+    assert [block.count("<li") for block in blocks] == [1, 2, 1]
+    assert "set-up check" in blocks[1]
+    assert "Measured: twice as fast." in blocks[1]
+    assert inspect.getdoc(id3.entropy).splitlines()[0][:20] in report
+    assert "in the book" not in report
+    assert 'href="tables/t.csv"' in report.split('<details class="exhibit-fold">')[1]
+    assert " 0.33 " in Path("out/tables/t.tex").read_text()
+
+    assert ('href="tables/long.csv"' in report, "long.tex" in report) == (True, False)
+    rows = json.loads(Path("out/results.json").read_bytes())["tables"]["long"]
+    assert rows == [{"n": n, "s": "病"} for n in range(5000)]
+    assert len(pd.read_csv("out/tables/long.csv")) == 5000
+
+
+def test_a_plain_report_shows_no_code(toy_book, reprolib):
+    add_cells(toy_book, ["print(6 * 7)", "hide-input"], first_tags=["plain-report"])
+    assert reprolib("run", "dice", "--out", "out")[0] == 0
+    report = Path("out/report.html").read_text(encoding="utf-8")
+    assert ('class="highlight"' in report, "<pre>42" in report) == (False, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+def test_a_chapter_with_a_slider_runs_in_limited_address_space(book):
+    command = ["sh", "-c", 'ulimit -v 6000000 && exec "$0" -m reprolib run rough_sets --out out']
+    environment = os.environ | {"REPROLIB_CACHE": "empty"}
+    done = subprocess.run([*command, sys.executable], env=environment, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert b"data-chart=" in Path("out/report.html").read_bytes()
+
+
+def test_a_table_holds_plain_values(toy_book):
+    page = Page("dice")
+    frame = pd.DataFrame(
+        {
+            "f": [np.nan, np.inf],
+            "n": pd.array([1, None], dtype="Int64"),
+            "c": pd.Categorical(["a", None]),
+            "t": pd.to_datetime(["2020-01-02", None]),
+        }
+    )
+    page.table("t", frame, "")
+    assert json.loads(json.dumps(page.tables["t"])) == [
+        {"f": None, "n": 1, "c": "a", "t": "2020-01-02 00:00:00"},
+        {"f": "inf", "n": None, "c": None, "t": None},
+    ]
+
+
+def test_measured_figures_are_read_and_their_checksum_noted(toy_book):
+    (toy_book / "data/measured").mkdir()
+    (toy_book / "data/measured/speed.json").write_text('{"ratio": 2.5}')
+    page = Page("dice")
+    assert page.measured("speed") == {"ratio": 2.5}
+    assert list(page.results()["data"]) == ["measured/speed"]
+
+
+def test_an_opening_may_have_several_blocks():
+    assert opening("So.", "One.\n\n- two") == "> **So.** One.\n>\n> - two"
+    assert opening("So.", "| a |\n|---|") == "> **So.**\n>\n> | a |\n> |---|"
+
+
+def test_latex_names_data_sets_and_not_their_paths():
+    sources = ["/me/病人.csv?target=y", r"C:\a\t.csv", "b/t.csv.gz", "wine", "uci:53"]
+    names = short_names(sources)
+    assert list(names.values()) == ["病人", "a t", "b t", "wine", "uci:53"]
+    latex = tabular([{"data": sources[0], "α": -0.0001}], 2, names)
+    assert " ".join(latex.split()).count(r"data & $\alpha$ \\ \midrule 病人 & 0.00 \\") == 1
+
+
+@pytest.mark.skipif(not CJK_FONTS, reason="no Chinese font is installed")
+@pytest.mark.filterwarnings("error")  # Matplotlib warns of each character that it draws as a box
+def test_chinese_labels_on_any_figure_are_drawn(caplog):
+    figure = Figure()
+    axes = figure.subplots()
+    axes.bar(["健康", "患病"], [1, 2], label="风险")
+    axes.set_title("决策 $x^2$")
+    axes.legend()
+    png, pdf = png_and_pdf(figure)
+    assert png.startswith(b"\x89PNG")
+    assert "风险" in PdfReader(BytesIO(pdf)).pages[0].extract_text()
+    assert "glyph" not in caplog.text
+    assert axes.title.get_fontfamily() == ["sans-serif"]
+
+
+def test_a_slider_has_each_rows_value_at_its_position():
+    rows = [
+        (a, b, s, a * b + len(s)) for a in (0.1, 0.2, 0.3) for b in (5, 10) for s in ("x", "yy")
+    ]
+    table = pd.DataFrame(rows, columns=["a", "b", "s", "v"]).iloc[::-1].iloc[1:]
+    chart = plots.slider(table, {"a": 0.22, "b": 5}, "s", "v")
+    assert [series["name"] for series in chart["series"]] == ["x", "yy"]
+    assert chart["controls"][0]["value"] == 0.2
+    assert (chart["frames"]["1,1"][0], chart["frames"]["2,1"][0]) == ([3, 4], [4, None])
+    with pytest.raises(ValueError, match="evenly spaced"):
+        plots.slider(table, {"v": 1}, "s", "a")

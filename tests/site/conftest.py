@@ -1,0 +1,79 @@
+"""The built site in Chromium, at a phone's width. `make test-site` builds it first, with --live."""
+
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from reprolib.publishing.site.pdf import find_chromium
+
+SITE = Path(__file__).resolve().parents[2] / "_build" / "html"
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def site():
+    return SITE
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """Serve a folder on this machine, and get its address."""
+    servers = []
+
+    def start(folder):
+        servers.append(
+            ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder))
+        )
+        Thread(target=servers[-1].serve_forever, daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(scope="session")
+def sub_path(serve):
+    """The site's address on a server whose root it is not, as on GitHub Pages."""
+    return f"{serve(SITE.parent)}/{SITE.name}"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    try:
+        chromium = find_chromium()
+    except ValueError:
+        pytest.skip("no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page, from disk by default. Any error, or request beyond the site, fails the test."""
+    context, faults = browser.new_context(viewport={"width": 360, "height": 800}), []
+    context.set_default_timeout(90_000)
+
+    def open_page(name, root=None):
+        root = root or SITE.as_uri()
+        page = context.new_page()
+        inside = (f"{root}/", "data:", "blob:")
+        context.on("request", lambda r: r.url.startswith(inside) or faults.append(r.url))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.goto(f"{root}/{name}")
+        page.evaluate("window.MathJax?.startup?.promise")
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []

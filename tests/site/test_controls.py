@@ -1,0 +1,118 @@
+"""Sliders, folds, links, downloads and search."""
+
+import pytest
+from playwright.sync_api import expect
+
+from reprolib.publishing.chapters import all_chapters
+
+WITH_SLIDERS = [
+    chapter.name
+    for chapter in all_chapters()
+    if any("page.slider(" in cell["source"] for cell in chapter.cells)
+]
+SHAPES = "paths => paths.map(path => path.getAttribute('d')).join()"
+
+
+def drawing(slider):
+    return slider.locator("svg .role-mark path").evaluate_all(SHAPES)
+
+
+def leave_and_come_back(page, site):
+    page.goto(f"{site.as_uri()}/index.html")
+    page.go_back()
+
+
+@pytest.mark.parametrize("chapter", WITH_SLIDERS)
+def test_each_slider_moves_its_chart_and_both_survive_back(visit, site, chapter):
+    page = visit(f"notebooks/{chapter}.html")
+    sliders = page.locator("div.slider").all()
+    assert sliders
+    for slider in sliders:
+        for control in slider.locator("input").all():
+            start, drawings = control.input_value(), {drawing(slider)}
+            for key in ("Home", "End"):
+                control.press(key)
+                drawings.add(drawing(slider))
+            assert len(drawings) > 1
+            control.fill(start)
+        control.press("ArrowLeft" if start != control.get_attribute("min") else "ArrowRight")
+
+    def state():
+        values = [control.input_value() for control in page.locator("div.slider input").all()]
+        return values, [slider.text_content() for slider in sliders], list(map(drawing, sliders))
+
+    before = state()
+    leave_and_come_back(page, site)
+    page.wait_for_timeout(300)
+    assert state() == before
+
+
+def test_bars_print_their_values(visit):
+    slider = visit("notebooks/bayes_decision.html").locator("div.slider svg").first
+    expect(slider).to_contain_text(": 0.818")
+
+
+def test_a_scoreboard_link_lands_on_its_claim_and_back_finds_the_fold_open(visit):
+    page = visit("scoreboard.html")
+    for number in (0, -1):
+        fold = page.locator("article details").nth(number)
+        fold.locator("summary").press("Enter")
+        link = fold.locator("td:first-child a").last
+        words = link.inner_text().split()[0]
+        link.click()
+        page.wait_for_url("**/notebooks/*")
+        page.evaluate("window.MathJax?.startup?.promise")
+        claim = page.locator("li.claim:target")
+        expect(claim).to_be_in_viewport()
+        expect(claim).to_contain_text(words)
+        expect(claim).to_have_css("outline-style", "solid")
+        page.go_back()
+        expect(fold).to_have_attribute("open", "")
+
+
+def test_an_external_claim_shows_its_result_and_links_to_its_section(visit):
+    claims = visit("notebooks/scene_context.html").locator("li.claim:has(.external)").all()
+    assert claims
+    for claim in claims:
+        assert "Measured: " in claim.text_content()
+        assert "measurements.html#" in claim.locator("a").get_attribute("href")
+
+
+@pytest.mark.parametrize("name", ["scoreboard.html", "notebooks/sequential_three_way.html"])
+def test_every_fold_shows_the_keyboards_focus(visit, name):
+    page = visit(name)
+    page.keyboard.press("Tab")
+    outlines = page.locator("article summary:visible").evaluate_all(
+        "all => all.map(handle => (handle.focus(), getComputedStyle(handle).outlineStyle))"
+    )
+    assert set(outlines) == {"solid"}
+
+
+@pytest.mark.parametrize("served", [False, True], ids=["from disk", "from a server"])
+def test_each_kind_of_download_saves_its_file(visit, site, sub_path, served):
+    page = visit("notebooks/rough_sets.html", sub_path if served else None)
+    for suffix in ("ipynb", "json", "csv", "tex", "pdf", "png"):
+        link = page.locator(f"a[download][href$='.{suffix}']:visible").first
+        with page.expect_download() as download:
+            link.click()
+        file = site / "notebooks" / link.get_attribute("href")
+        assert download.value.suggested_filename == file.name
+        assert download.value.path().read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("granule", "sequential_three_way"),
+        ("决策", "glossary"),
+        ("风险", "glossary"),
+        ("约简", "glossary"),
+        ("三支决策", "glossary"),
+        ("0.818", "bayes_decision"),
+        ("351", "sequential_three_way"),
+    ],
+)
+def test_search_works_from_disk(visit, query, found):
+    visit(f"search.html?q={query}").locator(f"#search-results a[href*={found}]").first.wait_for(
+        timeout=20_000
+    )
