@@ -146,4 +146,4 @@ def test_a_slider_has_each_rows_value_at_its_position():
     assert chart["controls"][0]["value"] == 0.2
     assert (chart["frames"]["1,1"][0], chart["frames"]["2,1"][0]) == ([3, 4], [4, None])
     with pytest.raises(ValueError, match="evenly spaced"):
-        plots.slider(table, {"v": 1}, "s", "a")
+        plots.slider(table.replace(0.3, 0.4), {"a": 1}, "s", "v")

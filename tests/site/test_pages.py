@@ -18,7 +18,8 @@ PAGES += ["genindex.html", *(f"notebooks/{chapter}.html" for chapter in CHAPTERS
 
 PROSE = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  article.querySelectorAll("pre, code, textarea, script, style, mjx-container").forEach(n => n.remove());
+  const others = "pre, code, textarea, script, style, mjx-container";
+  article.querySelectorAll(others).forEach(node => node.remove());
   return article.textContent;
 }"""
 OPEN_FOLDS = """async () => {
@@ -27,8 +28,9 @@ OPEN_FOLDS = """async () => {
   await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
 }"""
 # Whatever reaches past the screen, or is clipped by its box, must scroll and say so.
-CUT_OFF = """() => [...document.querySelectorAll("article :is(table, mjx-container > svg, pre, img, .slider text)")]
-  .filter(thing => {
+CUT_OFF = """() => [...document.querySelectorAll(
+  "article :is(table, mjx-container > svg, pre, img, .slider text)"
+)].filter(thing => {
     const box = thing.closest(".scrolls");
     if (box) {
       box.scrollLeft = 20;

@@ -26,7 +26,7 @@ from reprolib.publishing.site.api import api_reference
 from reprolib.publishing.site.chapter_page import Edition, chapter_page
 from reprolib.publishing.site.credits import data_credits
 from reprolib.publishing.site.downloads import write_scripts_for_disk
-from reprolib.publishing.site.front_matter import front_matter
+from reprolib.publishing.site.front_matter import chapters_on_top, front_matter
 from reprolib.publishing.site.launch import Repository
 from reprolib.publishing.site.live import Runtime
 from reprolib.publishing.site.pdf import print_book
@@ -97,7 +97,7 @@ def _printable_page(runs: Sequence[Run], source: Path, repository: Repository | 
     path = _jupyter_book(runs, source, Edition(printed=True, repository=repository)) / "index.html"
     page, address = path.read_text(encoding="utf-8"), repository.link if repository else ""
     start = front_matter(_read_yaml("_config.yml"), _read_yaml("_toc.yml"), page, address)
-    path.write_text(page.replace(_ARTICLE, _ARTICLE + start, 1), encoding="utf-8")
+    path.write_text(chapters_on_top(page).replace(_ARTICLE, _ARTICLE + start, 1), encoding="utf-8")
     return path
 
 

@@ -1,4 +1,4 @@
-"""The PDF's title page and table of contents."""
+"""The PDF's title page, table of contents and bookmarks."""
 
 import re
 from collections.abc import Mapping
@@ -31,6 +31,14 @@ def front_matter(config: Mapping[str, Any], toc: Mapping[str, Any], page: str, a
         f'<div class="book-contents"><h1>Contents</h1><ul>{opening}{"".join(lines)}</ul></div>'
         '<span id="opening"></span>'
     )
+
+
+def chapters_on_top(page: str) -> str:
+    """Sphinx nests every page under the front page. Raise their headings, which become bookmarks."""
+    front, start, rest = page.partition('<div class="toctree-wrapper')
+    chapters, end, rest = rest.partition("</article>")
+    chapters = re.sub(r"(</?h)([2-6])\b", lambda tag: f"{tag[1]}{int(tag[2]) - 1}", chapters)
+    return front + start + chapters + end + rest
 
 
 def numbered(page: str, numbers: Mapping[str, int]) -> str:
