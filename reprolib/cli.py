@@ -117,14 +117,12 @@ def run(chapter: str, pairs: Pairs, file: Path | None, out: Path | None) -> None
     found, values = _chapter_and_values(chapter, pairs, file)
 
     from reprolib.publishing.results import RunFailed
-    from reprolib.publishing.runs.execution import run_chapter
+    from reprolib.publishing.runs.execution import run_chapter, run_destination
     from reprolib.publishing.runs.exports import write_run
-    from reprolib.publishing.runs.output import Destination
     from reprolib.publishing.site.report import render_report
 
     out = out or _default_folder("runs", chapter, values)
-    destination = Destination(out, "run")
-    destination.check(["results.json", "report.html", f"{chapter}.ipynb"])
+    destination = run_destination(found, values, out)
     try:
         done = run_chapter(found, values)
     except RunFailed as error:
@@ -257,7 +255,7 @@ def build(out: Path, pdf: bool, live: bool, repository: str | None) -> None:
     chromium = find_chromium() if pdf else None
     published_at = Repository.find(repository)
     site = Destination(out, "site")
-    site.check(["index.html"])
+    site.check_all(["index.html"])
     for chapter in all_chapters():
         if chapter.name not in names_in_toc():
             raise ValueError(f"_toc.yml lacks the line `- file: notebooks/{chapter.name}`")
@@ -286,5 +284,7 @@ def main() -> None:
         _fail(error.format_message(), 2)
     except click.Abort:
         _fail("interrupted", 130)
+    except ConnectionError as error:
+        _fail(error, 1)
     except (ValueError, OSError) as error:
         _fail(" ".join(str(error).splitlines()), 2)
