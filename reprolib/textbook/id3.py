@@ -45,11 +45,10 @@ def id3(
     for value in attributes[test]:  # steps 5 and 6
         rows = X[test] == value  # step 7
         if not rows.any():  # step 8
-            child = {"class": node["class"], "test": None, "branches": {}}
+            node["branches"][value] = {"class": classes[0], "test": None}
         else:  # step 9
             part = {name: X[name][rows] for name in others}
-            child = id3(part, y[rows], others, classes)
-        node["branches"][value] = child
+            node["branches"][value] = id3(part, y[rows], others, classes)
     return node
 
 
