@@ -34,7 +34,7 @@ def front_matter(config: Mapping[str, Any], toc: Mapping[str, Any], page: str, a
 
 
 def chapters_on_top(page: str) -> str:
-    """Sphinx nests every page under the front page. Raise their headings, which become bookmarks."""
+    """Raise the headings, and so the bookmarks, that Sphinx has nested under the front page."""
     front, start, rest = page.partition('<div class="toctree-wrapper')
     chapters, end, rest = rest.partition("</article>")
     chapters = re.sub(r"(</?h)([2-6])\b", lambda tag: f"{tag[1]}{int(tag[2]) - 1}", chapters)
