@@ -1,13 +1,13 @@
-"""Granules beside scikit-learn's radius search, and rough regions beside a pandas groupby."""
+"""Granules beside radius searches and k-d trees, and rough regions beside a pandas groupby."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from harness import Job
-from scipy.spatial import KDTree
-from scipy.spatial.distance import pdist
-from sklearn.neighbors import NearestNeighbors
+from scipy import spatial
+from sklearn.neighbors import KDTree, NearestNeighbors
 
 import reprolib as rl
 
@@ -19,24 +19,52 @@ def same(ours: np.ndarray, theirs: np.ndarray) -> str:
     return f"{differing} values differ" if differing else "equal"
 
 
-def granule_job(rows: int, columns: int, near: float, goal: float, classes: int = 2) -> Job:
+def by_search(X: np.ndarray, y: np.ndarray, radius: float) -> np.ndarray:
+    search = NearestNeighbors(radius=radius, algorithm="brute").fit(X)
+    found = search.radius_neighbors(X, return_distance=False)
+    classes = y.max() + 1
+    return np.array([np.bincount(y[members], minlength=classes) for members in found])
+
+
+def by_scipy_trees(X: np.ndarray, y: np.ndarray, radius: float) -> np.ndarray:
+    trees = (spatial.KDTree(X[y == k]) for k in np.unique(y))
+    return np.column_stack([t.query_ball_point(X, radius, return_length=True) for t in trees])
+
+
+def by_sklearn_trees(X: np.ndarray, y: np.ndarray, radius: float) -> np.ndarray:
+    trees = (KDTree(X[y == k]) for k in np.unique(y))
+    return np.column_stack([t.query_radius(X, radius, count_only=True) for t in trees])
+
+
+PEERS = {
+    by_search: "scikit-learn, brute force",
+    by_scipy_trees: "SciPy's KDTree",
+    by_sklearn_trees: "scikit-learn's KDTree, counting only",
+}
+
+
+def granule_job(
+    what: str, X: np.ndarray, y: np.ndarray, gamma: float, peer: Callable, goal: float
+) -> Job:
+    radius = np.sqrt(-0.8 * np.log(gamma) * (1 + 1e-9))
+    ours, theirs = partial(rl.granule_counts, X, y, gamma), partial(peer, X, y, radius)
+    return Job(f"granule_counts, {what}", PEERS[peer], goal, ours, theirs, same)
+
+
+def random_job(
+    rows: int, columns: int, near: float, peer: Callable, goal: float = 2, classes: int = 2
+) -> Job:
     random = np.random.RandomState(0)
     X, y = random.rand(rows, columns), random.randint(classes, size=rows)
-    squared = np.quantile(pdist(X[:1000], "sqeuclidean"), near)
+    gamma = np.exp(-np.quantile(spatial.distance.pdist(X[:1000], "sqeuclidean"), near) / 0.8)
+    what = f"{rows:,} x {columns}, {100 * near:g}% of pairs near, {classes} classes"
+    return granule_job(what, X, y, gamma, peer, goal)
 
-    def by_search() -> np.ndarray:
-        search = NearestNeighbors(radius=np.sqrt(squared * (1 + 1e-9)), algorithm="brute").fit(X)
-        found = search.radius_neighbors(X, return_distance=False)
-        return np.array([np.bincount(y[members], minlength=classes) for members in found])
 
-    def by_trees() -> np.ndarray:
-        trees, radius = (KDTree(X[y == k]) for k in range(classes)), np.sqrt(squared * (1 + 1e-9))
-        return np.column_stack([t.query_ball_point(X, radius, return_length=True) for t in trees])
-
-    peer, theirs = ("SciPy's KDTree", by_trees) if columns < 5 else ("scikit-learn", by_search)
-    name = f"granule_counts, {rows:,} x {columns}, {near:.0%} of pairs near, {classes} classes"
-    gamma = np.exp(-squared / 0.8)
-    return Job(name, peer, goal, lambda: rl.granule_counts(X, y, gamma), theirs, same)
+def real_job(name: str, columns: int, gamma: float, peer: Callable, goal: float = 2) -> Job:
+    table, labels = rl.load_dataset(name)
+    X, y = rl.min_max_scale(table.iloc[:, :columns]), pd.factorize(labels, sort=True)[0]
+    return granule_job(f"{name}, {columns} columns, gamma {gamma}", X, y, gamma, peer, goal)
 
 
 def region_job(kind: str, table: pd.DataFrame, goal: float) -> Job:
@@ -53,14 +81,21 @@ def region_job(kind: str, table: pd.DataFrame, goal: float) -> Job:
 
 
 def jobs() -> Iterator[Job]:
-    for near, goal in ((0.01, 5), (0.25, 20)):
-        for columns in (16, 34):
-            yield granule_job(20_000, columns, near, goal)
+    """Each shape of granule job is set against the peer that is the fastest on it."""
+    yield real_job("magic", 2, 0.6, by_sklearn_trees)
+    yield real_job("magic", 4, 0.65, by_sklearn_trees, goal=10)
+    yield real_job("magic", 10, 0.97, by_search)
+    yield real_job("letter", 16, 0.8, by_search)
+    yield real_job("wdbc", 30, 0.8, by_search)
+    yield random_job(16_000, 24, 0.01, by_search, goal=5)
+    yield random_job(16_000, 24, 0.25, by_search, goal=15)
+    yield random_job(20_000, 16, 0.01, by_search, classes=26)
+    yield random_job(20_000, 2, 0.01, by_scipy_trees)
+    yield random_job(20_000, 3, 0.0005, by_scipy_trees)
+    yield random_job(5_000, 500, 0.01, by_search)
+    yield random_job(300, 16, 0.05, by_search)
+    yield random_job(300, 16, 0.05, by_search, classes=26)
+
     codes = pd.DataFrame(np.random.RandomState(0).randint(4, size=(1_000_000, 8)))
     yield region_job("integers", codes, 2)
     yield region_job("strings", codes.apply(lambda column: column.map(dict(enumerate("abcd")))), 1)
-
-    yield granule_job(20_000, 16, 0.01, 2, classes=26)
-    yield granule_job(20_000, 2, 0.01, 2)
-    yield granule_job(5_000, 500, 0.01, 2)
-    yield granule_job(300, 16, 0.05, 2)

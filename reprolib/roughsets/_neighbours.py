@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from reprolib.inputs.arrays import Floats, Integers, Mask, Progress
-from reprolib.roughsets._blocks import Blocks
+from reprolib.roughsets._blocks import BLOCK, Blocks
 from reprolib.roughsets._tiles import Tiles
 
 TILE = 3000  # about this many points meet a block at once, which takes 3 MB in float32
+_PAIRS_A_BLOCK = 2e5  # as many can be compared in the time that it takes to start on a block
 _THREADED_PAIRS = 5e7  # fewer are counted sooner than threads start
 
 
@@ -70,13 +71,14 @@ class Neighbours:
         places, offsets = self._blocks.members(blocks)
         by_block = np.empty((len(queries), len(blocks)), dtype=np.uint8)
         by_place = np.empty(len(places), dtype=np.uint8)
+        # A tile is a run of whole blocks, from `first` up to `last`.
         cuts = (np.flatnonzero(np.diff(offsets // TILE)) + 1).tolist()
-        ends = [*offsets.tolist(), len(places)]
-        for first, last in pairwise([0, *cuts, len(blocks)]):
-            tile, starts = slice(ends[first], ends[last]), offsets[first:last] - ends[first]
-            near = self._tiles.near(queries, places[tile], limit).view(np.uint8)
-            by_block[:, first:last] = np.add.reduceat(near, starts, axis=1, dtype=np.uint8)
-            by_place[tile] = near.sum(axis=0, dtype=np.uint8)
+        runs, ends = list(pairwise([0, *cuts, len(blocks)])), [*offsets.tolist(), len(places)]
+        tiles = [places[ends[first] : ends[last]] for first, last in runs]
+        for (first, last), near in zip(runs, self._tiles.near(queries, tiles, limit), strict=True):
+            ones, starts = near.view(np.uint8), offsets[first:last] - ends[first]
+            by_block[:, first:last] = np.add.reduceat(ones, starts, axis=1, dtype=np.uint8)
+            by_place[ends[first] : ends[last]] = ones.sum(axis=0, dtype=np.uint8)
         present, starts = np.unique(self._codes[blocks], return_index=True)
         by_class = np.zeros((self._classes, len(queries)), dtype=np.intp)
         by_class[present] = np.add.reduceat(by_block.T, starts, dtype=np.intp)
@@ -88,6 +90,13 @@ class Neighbours:
         `intra` is the limit for two points with the same guide, and `inter` for the other pairs.
         """
         blocks, n, adding = self._blocks, len(self._blocks.order), Lock()
+        result = np.empty((n, self._classes), dtype=np.intp)
+        if intra == inter and n * n < _PAIRS_A_BLOCK * (len(blocks) - 2 - n // BLOCK):
+            # Many small classes make many small blocks. Meeting each pair twice is then quicker.
+            result[blocks.order] = self.around(blocks.points, [intra])[0]
+            if progress:
+                progress(1.0)
+            return result
         counts = np.zeros((self._classes, n), dtype=np.intp)
 
         def count(b: int) -> float:
@@ -109,7 +118,6 @@ class Neighbours:
             for share in spread(count, range(len(blocks))):
                 if progress:
                     progress(share)
-        result = np.empty((n, self._classes), dtype=np.intp)
         result[blocks.order] = counts.T
         return result
 
