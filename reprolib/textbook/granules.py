@@ -32,18 +32,18 @@ def regions(p: Array, alpha: float, beta: float) -> Array:
     return np.where(p >= alpha, "POS", np.where(p <= beta, "NEG", "BND"))
 
 
-def granularity(near: Array) -> float:
+def knowledge_granularity(near: Array) -> float:
     """Eq. 12, GK: the share of all objects that an average granule holds."""
     return float(near.sum() / len(near) ** 2)
 
 
-def quality(near: Array, y: Array, alpha: float) -> float:
+def approximation_quality(near: Array, y: Array, alpha: float) -> float:
     """Eq. 13, AQ: the share of objects that are in the POS of some class."""
     largest = np.max([share(near, y == k) for k in np.unique(y)], axis=0)
     return float(np.mean(largest >= alpha))
 
 
-def entropy(near: Array, y: Array) -> float:
+def conditional_entropy(near: Array, y: Array) -> float:
     """Eq. 14, CE: how mixed the granules are, in bits."""
     own = (near & (y[:, None] == y)).sum(axis=1)
     return float(np.mean(own * np.log2(near.sum(axis=1) / own)))

@@ -61,10 +61,10 @@ def test_the_measures_equal_the_textbook():
     random = np.random.default_rng(0)
     X, y = random.random((120, 2)), random.choice(3, 120, p=[0.6, 0.3, 0.1])
     near, counts = textbook.relation(X, y, 0.9, 0.95, 0.8), rl.granule_counts(X, y, 0.9, 0.95)
-    assert rl.knowledge_granularity(counts) == textbook.granularity(near)
+    assert rl.knowledge_granularity(counts) == textbook.knowledge_granularity(near)
     quality = rl.approximation_quality(counts, rl.Thresholds(0.75, 0.25))
-    assert 0 < quality == textbook.quality(near, y, 0.75) < 1
-    assert rl.conditional_entropy(counts, y) == pytest.approx(textbook.entropy(near, y))
+    assert 0 < quality == textbook.approximation_quality(near, y, 0.75) < 1
+    assert rl.conditional_entropy(counts, y) == pytest.approx(textbook.conditional_entropy(near, y))
 
 
 @pytest.mark.parametrize(("n", "d", "gamma"), [(1300, 3, 0.9), (1100, 2, 0.01), (200, 300, 1e-27)])
