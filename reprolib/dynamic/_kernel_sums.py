@@ -1,10 +1,14 @@
 """Logarithms of sums of Gaussian kernels, log sum_j exp(-r (x - v_j)^2), in bounded memory.
 
-The rate r is 1 / (2 h^2) for a width h. Each sum is taken relative to its nearest kernel, so it
-keeps its precision however far x lies from every v_j.
+The rate r is 1 / (2 h^2) for a width h. A direct sum is taken relative to its nearest kernel, so it
+keeps its precision however far x lies from every v_j. Many sums over the same centres are read
+from a Chebyshev series instead, in linear time: this is a fast Gauss transform. The reference for
+both is `reprolib.textbook.dynamic_bayes.log_density`.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from reprolib.inputs.arrays import Floats, Integers
 
@@ -13,6 +17,9 @@ _NEGLIGIBLE = 37.0  # exp(-37) is below the rounding error of 1
 _FLOOR = -100.0  # exp is slow where it underflows
 _TILE = 2**15  # distances that stay in the processor's cache
 _NEIGHBOURS = 48  # queries that share one window of centres
+_DEGREE = 15  # of the series within a cell, which is then exact to rounding error
+_REACH = 7  # cells; a kernel that is further away is below exp(-49)
+_LEAST_MEAN = 1e-6  # of the kernels: a smaller one would show the series' rounding error
 
 
 def _relative_sum(excess: Floats, rate: Floats | float, work: Floats) -> Floats:
@@ -54,8 +61,8 @@ def prefix_sums(x: Floats, centres: Floats, visible: Integers, rates: Floats) ->
     return result
 
 
-def window_sums(x: Floats, centres: Floats, rate: float) -> Floats:
-    """The sums for sorted `x` over all the sorted `centres`, of which there is at least one.
+def _window_sums(x: Floats, centres: Floats, rate: float) -> Floats:
+    """The direct sums for sorted `x` over all the sorted `centres`.
 
     Kernels that together fall below the rounding error of the nearest one are skipped.
     """
@@ -75,3 +82,52 @@ def window_sums(x: Floats, centres: Floats, rate: float) -> Floats:
         squares -= nearest[rows, None]
         total[rows] = _relative_sum(squares, rate, squares)
     return np.asarray(np.log(total) - rate * nearest)
+
+
+def _kernel_coefficients() -> Floats:
+    """The kernel between two cells as a Chebyshev series in the places of centre and query.
+
+    There is a row for each (offset of the centre's cell, degree in the centre), and a column for
+    each degree in the query. A place within a cell runs from -1 to 1.
+    """
+    nodes, offsets = chebpts1(_DEGREE + 1), np.arange(-_REACH, _REACH + 1)
+    kernel = np.exp(-((offsets[:, None, None] + (nodes[:, None] - nodes) / 2) ** 2))
+    interpolate = np.linalg.inv(chebvander(nodes, _DEGREE))
+    return np.asarray(interpolate @ kernel @ interpolate.T).reshape(-1, _DEGREE + 1)
+
+
+_KERNEL = _kernel_coefficients()
+
+
+def _in_cells(points: Floats) -> tuple[Integers, Floats]:
+    """Each point's cell of width 1, and the Chebyshev polynomials at its place in that cell."""
+    cells = points.astype(np.intp)
+    return cells, chebvander(2 * (points - cells) - 1, _DEGREE)
+
+
+def _series_sums(x: Floats, centres: Floats) -> Floats:
+    """The sums of exp(-(x - v)^2) over the sorted `centres`. No argument is below 0."""
+    sources, at_centres = _in_cells(centres)
+    targets, at_queries = _in_cells(x)
+    occupied, starts = np.unique(sources, return_index=True)
+    moments = np.zeros((max(sources[-1], targets.max()) + 1 + 2 * _REACH, _DEGREE + 1))
+    moments[occupied + _REACH] = np.add.reduceat(at_centres, starts)
+    around = sliding_window_view(moments.ravel(), len(_KERNEL))[:: _DEGREE + 1]
+    series = around @ _KERNEL
+    return np.asarray(np.einsum("ij,ij->i", series.take(targets, axis=0), at_queries))
+
+
+def full_sums(x: Floats, centres: Floats, rate: float) -> Floats:
+    """The sums for `x` over all the sorted `centres`, of which there is at least one."""
+    unit = np.sqrt(rate)  # a cell is 1 / unit wide
+    sources = (centres - centres[0]) * unit + _REACH
+    totals = np.zeros(len(x))
+    if sources[-1] < len(centres):  # with more cells than centres, the direct sums are short
+        targets = (x - centres[0]) * unit + _REACH
+        totals = _series_sums(targets.clip(0, sources[-1] + _REACH), sources)
+    small = totals < _LEAST_MEAN * len(centres)
+    logs = np.log(np.where(small, 1, totals))
+    if small.any():
+        distinct, places = np.unique(x[small], return_inverse=True)
+        logs[small] = _window_sums(distinct, centres, rate)[places]
+    return np.asarray(logs)

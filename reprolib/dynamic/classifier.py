@@ -7,139 +7,100 @@ The classes form a Markov chain, and a row's attributes depend only on its class
 The prediction is the most probable class (eq. 2).
 """
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Any, Literal, Self
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
+from numpy.typing import ArrayLike
 
-from reprolib.decisions.bayes import min_error_action
-from reprolib.dynamic.history import BLOCK, History
+from reprolib.dynamic._margins import Margins
+from reprolib.dynamic.base import SequenceClassifier
+from reprolib.dynamic.densities import Densities
+from reprolib.dynamic.history import BLOCK
+from reprolib.dynamic.keys import read_groups, read_times
 from reprolib.dynamic.sequences import Sequences, filter_forward, read_previous
-from reprolib.dynamic.tuning import FIRST_SCORED, SHAPES, Tuner, scored_from
-from reprolib.inputs.arrays import Floats, Integers, as_floats, check_count, refuse
-from reprolib.inputs.estimators import read_features, read_target
+from reprolib.dynamic.training import Density, Training, Tuning, is_default
+from reprolib.dynamic.tuning import SHAPES, scored_from, search_steps
+from reprolib.dynamic.weighting import AveragedDensities, Weights, checkpoints
+from reprolib.inputs.arrays import Floats, Integers, as_floats
+from reprolib.inputs.estimators import read_features
 from reprolib.inputs.frames import Table
-from reprolib.inputs.names import check_name
-from reprolib.inputs.schema import Categorical, Schema
-
-Density = Literal["kernel", "gaussian"]
-Tuning = Literal["shared", "per_attribute"]
+from reprolib.inputs.schema import Categorical
 
 
-@dataclass(frozen=True)
-class Training:
-    """A model's settings and its labelled rows, checked and encoded."""
-
-    schema: Schema
-    classes: NDArray[Any]
-    sequences: Sequences
-    history: History
-    shapes: Floats  # (continuous attributes, 1), or (1, shapes on offer) when they are to be tuned
-    tuned: bool
-
-    @property
-    def least_rows(self) -> int:
-        """A transition needs two rows, and tuning needs a row to score."""
-        return FIRST_SCORED + 1 if self.tuned else 2
-
-    @classmethod
-    def read(
-        cls, model: "DynamicNaiveBayes", table: pd.DataFrame, y: Any, groups: ArrayLike | None
-    ) -> Self:
-        """Check everything but the number of rows."""
-        check_name(model.density, ("kernel", "gaussian"), "density")
-        check_count(model.tuning_rows, "tuning_rows")
-        if not isinstance(model.transitions, bool | np.bool_):
-            raise ValueError(f"transitions must be True or False; found {model.transitions!r}")
-        labels, classes = read_target(y, len(table))
-        sequences = Sequences.read(groups, len(table))
-        schema = Schema.learn(table, model.categorical)
-        kernel = model.density == "kernel"
-        tuned = kernel and isinstance(model.shape, str)
-        shapes = _read_shapes(model.shape, schema)
-        previous = sequences.previous(labels) if model.transitions else np.full(len(labels), -1)
-        history = History(*schema.encode(table), labels, previous, kernel=kernel)
-        return cls(schema, classes, sequences, history, SHAPES[None] if tuned else shapes, tuned)
-
-
-def _read_shapes(shape: Any, schema: Schema) -> Floats:
-    continuous = schema.continuous
-    if isinstance(shape, str):
-        check_name(shape, ("shared", "per_attribute"), "shape")
-        shape = 1.0
-    if isinstance(shape, pd.Series) and not isinstance(shape.index, pd.RangeIndex):
-        wanted = [schema.names[position] for position in continuous]
-        if absent := [name for name in wanted if name not in shape.index]:
-            raise ValueError(f"shape has no value for the column(s) {absent}")
-        shape = shape.reindex(wanted)
-    given = as_floats(shape, "shape", (0, 1), finite=False)
-    if given.shape == (len(schema.names),):
-        given = given[continuous]
-    elif given.ndim and len(given) != len(continuous):
-        raise ValueError(
-            f"shape must have a value for each of the {len(schema.names)} columns, or for each of "
-            f"the {len(continuous)} continuous ones; found {len(given)}"
-        )
-    if not (valid := np.isfinite(given) & (given > 0)).all():
-        refuse(given, ~valid, "shape must be finite and greater than 0")
-    return np.full(len(continuous), given)[:, None]
-
-
-class DynamicNaiveBayes(ClassifierMixin, BaseEstimator):
+class DynamicNaiveBayes(SequenceClassifier):
     """Naive Bayes for rows in time order, with the previous class in place of the prior.
+
+    The default is ours. It averages several robust densities for each attribute, and weights the
+    attributes by how well they predicted the latest training rows from the rows before them. So
+    outliers, long tails, noise columns and columns that repeat each other do not make it too sure.
+    It also follows the times and the repeating ids that `read_table` leaves in the index.
+
+    Giving `density` or `shape` selects one of the source's four classifiers, which weight nothing
+    and take the rows as they stand: ``density="gaussian"`` (GD), ``shape=1.0`` (GKD),
+    ``shape="shared"`` (SO) and ``shape="per_attribute"`` (AO).
 
     One is added to every count of transitions and categories. A missing value, an unseen category
     and a constant attribute contribute nothing. Of equally probable classes, the first wins.
 
     Parameters
     ----------
-    density : "kernel" or "gaussian"
-        For a continuous attribute: a Gaussian kernel on each of the class's N training values
-        (eq. 3), or one Gaussian for the class (the source's GD).
-    shape : float, array, "shared" or "per_attribute"
+    density : {"auto", "kernel", "gaussian"}
+        The density of a continuous attribute. "kernel" puts a Gaussian kernel on each of the
+        class's N training values (eq. 3), and "gaussian" fits one Gaussian to the class. "auto"
+        means kernels if `shape` is given, and our default otherwise.
+    shape : float, array, "shared" or "per_attribute", optional
         The kernels' width is ``shape * s / sqrt(N)``, where s is the attribute's standard
-        deviation. 1 is the source's GKD. An array has a value for each column, or for each
-        continuous one; a Series is matched by name. "shared" (SO) and "per_attribute" (AO) tune
-        it from 1/8 to 32, by rolling error on the training rows from the fifth on. A Gaussian
-        density ignores it.
-    categorical : names, positions, a mask or "all"
+        deviation; with ``density="kernel"`` alone it is 1. An array has a value for each column,
+        or for each continuous one, and a Series is matched by name. "shared" and "per_attribute"
+        tune it from 1/8 to 32, by rolling error on the training rows from the fifth on.
+    categorical : names, positions, a mask or "all", optional
         Numeric columns that are categories. Text, boolean and categorical columns always are.
     tuning_rows : int
-        Tuning scores at most this many of the last training rows.
+        The search for shapes scores at most this many of the last training rows.
     transitions : bool
-        False gives static naive Bayes with the same densities.
+        False gives static naive Bayes with the same densities, for rows that are in no order.
 
     Attributes
     ----------
-    classes_ : shape (classes,)
-    class_prior_ : shape (classes,)
+    classes_ : ndarray of shape (classes,)
+        The sorted classes.
+    class_prior_ : ndarray of shape (classes,)
         The classes' frequencies, from which a new sequence starts.
-    transition_ : shape (classes, classes)
-        ``transition_[a, b]`` is the probability that class b follows class a.
-    shape_ : shape (columns,)
-        The shapes in use; NaN for a column without kernels.
+    transition_ : ndarray of shape (classes, classes)
+        ``transition_[a, b]`` is the probability that class b follows class a. The default shrinks
+        it towards ``class_prior_`` if that predicted the latest training rows better.
+    weights_ : ndarray of shape (columns,)
+        The power to which each column's likelihood is raised. It is near 0 for noise, and 1
+        throughout in the source's classifiers.
+    memory_ : float
+        When the previous class is unknown, the share of the next prior that comes from the
+        previous row's probabilities. The rest is ``class_prior_``. The source's classifiers have 1.
+    shape_ : ndarray of shape (columns,)
+        The shapes in use, with NaN for a column without kernels.
     category_probabilities_ : dict
         For the position of each discrete column, p(value | class) with a row for each value.
 
+    See Also
+    --------
+    rolling_predictions : Predict each row from the rows before it.
+    HierarchicalDynamicNaiveBayes : A tree of these classifiers.
+
     Examples
     --------
+    >>> import reprolib as rl
     >>> X, y = [[1.0], [1.4], [0.8], [3.0], [3.3], [2.7]], ["low"] * 3 + ["high"] * 3
-    >>> model = DynamicNaiveBayes().fit(X, y)
-    >>> model.predict([[2.0], [1.1]]).tolist()
-    ['high', 'low']
-    >>> model.predict([[2.0]], previous="low").tolist()
-    ['low']
+    >>> model = rl.DynamicNaiveBayes().fit(X, y)
+    >>> model.predict([[2.0]]).tolist(), model.predict([[2.0]], previous="low").tolist()
+    (['high'], ['low'])
     """
 
     def __init__(
         self,
-        density: Density = "kernel",
-        shape: ArrayLike | Tuning = 1.0,
+        density: Density = "auto",
+        shape: ArrayLike | Tuning | None = None,
         categorical: Categorical = None,
         tuning_rows: int = 200,
         transitions: bool = True,
@@ -150,69 +111,122 @@ class DynamicNaiveBayes(ClassifierMixin, BaseEstimator):
         self.tuning_rows = tuning_rows
         self.transitions = transitions
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
     def fit(self, X: Table, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from rows in time order.
 
-        `groups` names each row's sequence, such as its learner. No transition is counted from one
-        sequence to another, and their rows may be interleaved.
+        Parameters
+        ----------
+        X : table of shape (rows, columns)
+            At least 2 rows, or 5 if shapes are tuned.
+        y : array of shape (rows,)
+            Each row's class.
+        groups : array of shape (rows,), optional
+            Each row's sequence, such as its learner. No transition is counted from one sequence
+            to another, and their rows may be interleaved.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, y = [[1.0], [1.4], [0.8], [3.0], [3.3], [2.7]], ["low"] * 3 + ["high"] * 3
+        >>> rl.DynamicNaiveBayes().fit(X, y).transition_.tolist()
+        [[0.75, 0.25], [0.4, 0.6]]
         """
-        table = read_features(self, X, fitting=True)
-        training, rows = Training.read(self, table, y, groups), len(table)
+        training = Training.read(self, X, y, groups)
+        rows, columns = training.table.shape
         if rows < training.least_rows:
             raise ValueError(
                 f"too few rows: {'tuning the shape' if training.tuned else 'fitting'} needs at "
                 f"least {training.least_rows}; found {rows} sample(s)"
             )
-        history, schema = training.history, training.schema
-        self._schema, self._densities, self._known = schema, history.densities, np.array([rows])
+        self._schema, self._level, self.classes_ = training.schema, training.level, training.classes
+        self.shape_, self.weights_, self.memory_ = np.full(columns, np.nan), np.ones(columns), 1.0
+        self._fit_chain(training)
+        self._fit_categories(training)
+        if training.densities is None:
+            self._fit_averaged_densities(training)
+        else:
+            self._fit_source_densities(training, training.densities)
+        return self
 
-        self._shapes = training.shapes
-        if training.tuned:
-            terms = history.terms(scored_from(rows, self.tuning_rows), rows, training.shapes)
-            tuner = Tuner(terms, per_attribute=self.shape == "per_attribute")
-            self._shapes = SHAPES[tuner.steps(slice(None)), None]
-        self.shape_ = np.full(table.shape[1], np.nan)
-        if self.density == "kernel":
-            self.shape_[schema.continuous] = self._shapes[:, 0]
-
-        self.classes_ = training.classes
+    def _fit_chain(self, training: Training) -> None:
+        history, sequences = training.history, training.sequences
         each = np.arange(history.classes) if self.transitions else np.full(history.classes, -1)
-        priors = history.chain.probabilities(np.append(each, -1), self._known).T
+        priors = history.chain.probabilities(np.append(each, -1), training.all_rows).T
         self.transition_, self.class_prior_ = priors[:-1], priors[-1]
-        ends = history.labels[training.sequences.last].tolist()
-        self._ends: dict[Hashable, int] = dict(zip(training.sequences.names, ends, strict=True))
+        ends = history.labels[sequences.last].tolist()
+        self._ends: dict[Hashable, int] = dict(zip(sequences.names, ends, strict=True))
         if len(ends) == 1:
             self._ends[None] = ends[0]
 
+    def _fit_categories(self, training: Training) -> None:
         self._log_tables, self.category_probabilities_ = [], {}
         for counts, (place, values) in zip(
-            history.categories, schema.categories.items(), strict=True
+            training.history.categories, training.schema.categories.items(), strict=True
         ):
-            logs = counts.log_probabilities(np.arange(len(values)), self._known)
+            logs = counts.log_probabilities(np.arange(len(values)), training.all_rows)
             self.category_probabilities_[place] = pd.DataFrame(
                 np.exp(logs.T), values, self.classes_
             )
             # The codes of an unseen and a missing value, -2 and -1, pick the padding.
             self._log_tables.append(np.pad(logs, ((0, 0), (0, 2))))
-        return self
+
+    def _fit_source_densities(self, training: Training, densities: Densities) -> None:
+        shapes, rows = training.shapes, len(training.table)
+        if training.tuned:
+            scored = np.arange(scored_from(rows, self.tuning_rows), rows)
+            margins = Margins(training.history.terms(scored, densities, shapes))
+            steps = search_steps(margins, slice(None), per_attribute=self.shape == "per_attribute")
+            shapes = SHAPES[steps, None]
+        if self.density != "gaussian":
+            self.shape_[training.schema.continuous] = shapes[:, 0]
+        self._log_densities: Callable[[Floats], Floats] = partial(
+            densities.final_log_densities, shapes=shapes
+        )
+
+    def _fit_averaged_densities(self, training: Training) -> None:
+        history, schema = training.history, training.schema
+        weights = Weights.learn(history, training.table, checkpoints(history.labels)[-1])
+        self._log_densities = AveragedDensities(history, weights).log_densities
+        self.weights_[schema.continuous] = weights.continuous
+        self.weights_[list(schema.categories)] = weights.discrete
+        if self.transitions:
+            self.transition_ += (1 - weights.chain) * (self.class_prior_ - self.transition_)
+            self.memory_ = weights.memory(
+                history.labels, training.sequences.codes, self.transition_, self.class_prior_
+            )
 
     def log_likelihoods(self, X: Table) -> Floats:
-        """Log p(x_i | c), shape (rows, columns, classes); 0 where a value contributes nothing."""
+        """The logarithm of p(x_i | c) for every value and class, before ``weights_`` is applied.
+
+        The default's continuous densities are known only up to a factor that all classes share.
+
+        Parameters
+        ----------
+        X : table of shape (rows, columns)
+            Rows in any order.
+
+        Returns
+        -------
+        ndarray of shape (rows, columns, classes)
+            It is 0 where a value contributes nothing.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, y = [[1.0], [1.4], [0.8], [3.0], [3.3], [2.7]], ["low"] * 3 + ["high"] * 3
+        >>> rl.DynamicNaiveBayes(shape=1.0).fit(X, y).log_likelihoods([[2.0]]).round(2).tolist()
+        [[[-1.72, -1.55]]]
+        """
         table = read_features(self, X, fitting=False)
         return self._log_likelihoods(*self._schema.encode(table)).transpose(2, 0, 1)
 
     def _log_likelihoods(self, codes: Integers, values: Floats) -> Floats:
         logs = np.empty((len(self._schema.names), len(self.classes_), len(values)))
-        continuous = self._densities.log_densities(values, self._known, self._shapes)
-        logs[self._schema.continuous] = continuous[:, 0]
+        logs[self._schema.continuous] = self._log_densities(values)
         for slot, place in enumerate(self._schema.categories):
             logs[place] = self._log_tables[slot].take(codes[:, slot], axis=1)
         return logs
@@ -231,23 +245,34 @@ class DynamicNaiveBayes(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : shape (rows, columns)
-        previous : a class, or shape (rows,)
+        X : table of shape (rows, columns)
+            The rows to classify.
+        previous : a class, or array of shape (rows,), optional
             The class before the first row of each sequence, or before every row, with None or NaN
             where it is unknown. A first row without one follows its sequence's last training label.
-        groups : shape (rows,)
-            Each row's sequence. One that `fit` did not see starts from `class_prior_`. Without
-            `groups`, the rows continue the training sequence if there was only one, and otherwise
+        groups : array of shape (rows,), optional
+            Each row's sequence. One that `fit` did not see starts from ``class_prior_``. Without
+            `groups`, the default takes them from the index if that held them in `fit`. Failing
+            that, the rows continue the training sequence if there was only one, and otherwise
             form a new one.
-        log_evidence : shape (rows, classes)
+        log_evidence : array of shape (rows, classes), optional
             The log-likelihood of further evidence, which is independent of X given the class.
 
         Returns
         -------
-        ndarray, shape (rows, classes)
+        ndarray of shape (rows, classes)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, y = [[1.0], [1.4], [0.8], [3.0], [3.3], [2.7]], ["low"] * 3 + ["high"] * 3
+        >>> model = rl.DynamicNaiveBayes(shape=1.0).fit(X, y)
+        >>> model.predict_proba([[2.0]], previous="low").round(2).tolist()
+        [[0.36, 0.64]]
         """
         table = read_features(self, X, fitting=False)
-        sequences = Sequences.read(groups, len(table))
+        times = read_times(X) if is_default(self) and self.transitions else None
+        sequences = Sequences.read(read_groups(X, groups, self._level), len(table), times)
         stated = read_previous(previous, sequences, self.classes_)
         opening = stated[sequences.first]
         ends = [self._ends.get(name, -1) for name in sequences.names]
@@ -263,7 +288,8 @@ class DynamicNaiveBayes(ClassifierMixin, BaseEstimator):
             np.exp(total - total.max(axis=1, keepdims=True)),
             np.vstack([self.transition_, self.class_prior_])[stated],
             np.where((stated < 0) & self.transitions, sequences.before, -1),
-            self.transition_,
+            self.memory_ * self.transition_ + (1 - self.memory_) * self.class_prior_,
+            sequences.order,
         )
 
     def _total_log_likelihood(self, table: pd.DataFrame) -> Floats:
@@ -274,22 +300,5 @@ class DynamicNaiveBayes(ClassifierMixin, BaseEstimator):
             rows = slice(top, top + height)
             logs = self._log_likelihoods(codes[rows], values[rows])
             logs -= logs.max(axis=1, keepdims=True)  # or one far outlier would round the rest away
-            total[rows] = logs.sum(axis=0).T
+            total[rows] = np.tensordot(self.weights_, logs, 1).T
         return total
-
-    def predict(
-        self, X: Table, previous: Any = None, groups: ArrayLike | None = None
-    ) -> NDArray[Any]:
-        """The most probable class of each row (eq. 2). Arguments are those of `predict_proba`."""
-        choice = min_error_action(self.predict_proba(X, previous, groups))
-        return np.asarray(self.classes_[choice])
-
-    def score(
-        self,
-        X: Table,
-        y: Any,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-    ) -> float:
-        """The accuracy of `predict`. Without `groups`, all the rows count as one sequence."""
-        return float(accuracy_score(y, self.predict(X, groups=groups), sample_weight=sample_weight))

@@ -10,17 +10,20 @@ from reprolib.inputs.arrays import Floats, Integers
 
 
 class PairCounts:
-    """How often each class came with each value of one column. A negative value is missing."""
+    """How often each class came with each value. A negative value is missing.
+
+    `values` is one column, or has shape (columns, rows) if no two columns share a value.
+    """
 
     def __init__(self, values: Integers, labels: Integers, classes: int) -> None:
-        rows = np.flatnonzero(values >= 0)
-        self._stride = len(values) + 1
+        self._stride = len(labels) + 1
         self._classes = np.arange(classes)[:, None]
-        self._keys = np.sort((values[rows] * classes + labels[rows]) * self._stride + rows)
+        keys = (values * classes + labels) * self._stride + np.arange(len(labels))
+        self._keys = np.sort(keys[values >= 0])
 
     def __call__(self, values: Integers, known: Integers) -> Integers:
-        """The counts of `values`, shape (classes, queries); 0 for a missing one."""
-        low = (values * len(self._classes) + self._classes) * self._stride
+        """The counts of `values`, shape (..., classes, queries); 0 for a missing one."""
+        low = (values[..., None, :] * len(self._classes) + self._classes) * self._stride
         return np.asarray(self._keys.searchsorted(low + known) - self._keys.searchsorted(low))
 
 

@@ -1,4 +1,4 @@
-"""The density of each continuous attribute in each class.
+"""The source's densities of a continuous attribute in each class.
 
 With s the attribute's standard deviation (ddof 0) over all rows, and v_1 ... v_N its values in
 the class::
@@ -12,14 +12,15 @@ attribute contribute nothing. Values beyond ±1e150 count as ±1e150, so that sq
 
 import numpy as np
 
-from reprolib.dynamic._kernel_sums import LEAST_LOG, prefix_sums, window_sums
+from reprolib.dynamic._kernel_sums import LEAST_LOG, full_sums, prefix_sums
 from reprolib.inputs.arrays import LARGEST_COORDINATE, Floats, Integers
 
 LEAST_SPREAD = 0.05
 _WORTH_SORTING = 32  # queries
 
 
-def _by_attribute(values: Floats) -> Floats:
+def by_attribute(values: Floats) -> Floats:
+    """A table of values with a row for each attribute, in a range where squares stay finite."""
     return np.ascontiguousarray(values.T.clip(-LARGEST_COORDINATE, LARGEST_COORDINATE))
 
 
@@ -54,8 +55,8 @@ class Densities:
     """Densities from any number of leading rows of `values`, shape (rows, attributes)."""
 
     def __init__(self, values: Floats, labels: Integers, classes: int, *, kernel: bool) -> None:
-        columns = _by_attribute(values)
-        self._kernel = kernel
+        columns = by_attribute(values)
+        self._kernel, self._rows = kernel, len(labels)
         self._members = [np.flatnonzero(labels == label) for label in range(classes)]
         self._centres = [columns.take(members, axis=1) for members in self._members]
         self._overall = _running_moments(columns)
@@ -68,7 +69,7 @@ class Densities:
         Each query learns from its first `known` rows; a single number there serves all queries.
         `shapes` holds the values of rho, shape (attributes or 1, shapes).
         """
-        x = _by_attribute(values)
+        x = by_attribute(values)
         _, centre, scale = self._overall[..., known]
         silent = np.isnan(x) | (scale == 0)
         x = np.where(silent, 0, x)
@@ -89,6 +90,10 @@ class Densities:
         np.copyto(result, 0, where=silent[:, None, None])
         return np.maximum(result, LEAST_LOG, out=result)
 
+    def final_log_densities(self, values: Floats, shapes: Floats) -> Floats:
+        """Log p(x | c) from all the rows at one shape each: (attributes, classes, queries)."""
+        return self.log_densities(values, np.array([self._rows]), shapes)[:, 0]
+
     @staticmethod
     def _kernel_sums(x: Floats, centres: Floats, visible: Integers, rates: Floats) -> Floats:
         queries = x.shape[1]
@@ -98,6 +103,5 @@ class Densities:
         sums = np.zeros((len(x), 1, queries))
         for attribute, column in enumerate(centres[:, : visible.item()]):
             if len(present := np.sort(column[~np.isnan(column)])):
-                distinct, places = np.unique(x[attribute], return_inverse=True)
-                sums[attribute] = window_sums(distinct, present, rates[attribute].item())[places]
+                sums[attribute] = full_sums(x[attribute], present, rates[attribute].item())
         return sums

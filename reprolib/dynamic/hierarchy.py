@@ -14,13 +14,13 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from pandas.api.types import is_list_like
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
 
 from reprolib.decisions.bayes import min_error_action
-from reprolib.dynamic.classifier import Density, DynamicNaiveBayes, Tuning
+from reprolib.dynamic.base import SequenceClassifier
+from reprolib.dynamic.classifier import DynamicNaiveBayes
+from reprolib.dynamic.training import Density, Tuning
 from reprolib.inputs.arrays import Floats
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.frames import Table
@@ -29,13 +29,15 @@ from reprolib.inputs.schema import Categorical, Schema
 
 Hierarchy = Mapping[str, Sequence[Hashable]]
 
-# Section 2.1 of the source: one overall grade, three parts and fifteen indicators.
+#: The source's indicators of cognitive structure (its section 2.1), as each graded node's children:
+#: one overall grade, three components and fifteen indicators.
 COGNITIVE_HIERARCHY: Hierarchy = {
     "C": ("X1", "X2", "X3"),
     "X1": ("X11", "X12", "X13"),
     "X2": ("X21", "X22", "X23", "X24", "X25", "X26", "X27", "X28"),
     "X3": ("X31", "X32", "X33", "X34"),
 }
+#: The English name of each node and indicator of `COGNITIVE_HIERARCHY`.
 COGNITIVE_NAMES = {
     "C": "cognitive structure",
     "X1": "operation",
@@ -95,18 +97,46 @@ def _grades_of(node: str, y: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """Every inner node's grade for each row. The tables have the index of the assessed rows."""
+    """Every inner node's grade for each row. The tables have the index of the assessed rows.
 
-    grades: pd.DataFrame  # a column for each node, the root first
-    probabilities: dict[str, pd.DataFrame]  # for each node, a column for each of its grades
+    Parameters
+    ----------
+    grades : DataFrame
+        A column for each inner node, the root first.
+    probabilities : dict of DataFrame
+        For each inner node, a column for each of its grades.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> X, grades, learner = rl.make_learners(41, terms=3)
+    >>> old = learner <= 40
+    >>> model = rl.HierarchicalDynamicNaiveBayes().fit(X[old], grades[old], learner[old])
+    >>> found = model.assess(X[~old])
+    >>> list(found.grades), list(found.probabilities["X1"])
+    (['C', 'X1', 'X2', 'X3'], ['A', 'B', 'C'])
+    """
+
+    grades: pd.DataFrame
+    probabilities: dict[str, pd.DataFrame]
 
     @property
     def overall(self) -> "pd.Series[Any]":
-        """The root's grade."""
+        """The root's grade in each row.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, grades, learner = rl.make_learners(41, terms=3)
+        >>> old = learner <= 40
+        >>> model = rl.HierarchicalDynamicNaiveBayes().fit(X[old], grades[old], learner[old])
+        >>> model.assess(X[~old]).overall.name
+        'C'
+        """
         return self.grades.iloc[:, 0]
 
 
-class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
+class HierarchicalDynamicNaiveBayes(SequenceClassifier):
     """Grades for every part of a tree of indicators, and for the whole (the source's DHNBN).
 
     Each node learns from its children's true grades. Of equally probable grades, the first wins.
@@ -123,15 +153,24 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    root_ : the top node
-    classes_ : the root's grades
-    estimators_ : dict of each inner node's `DynamicNaiveBayes`
+    root_ : str
+        The top node.
+    classes_ : ndarray
+        The root's grades.
+    estimators_ : dict
+        Each inner node's fitted `DynamicNaiveBayes`.
+
+    See Also
+    --------
+    make_learners : Simulated rows for `COGNITIVE_HIERARCHY`.
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> import reprolib as rl
     >>> X = pd.DataFrame({"sums": [9.0, 8.0, 3.0, 2.0], "essay": [7.0, 9.0, 4.0, 1.0]})
     >>> grades = pd.DataFrame({"all": list("AABB"), "maths": ["good", "good", "poor", "poor"]})
-    >>> model = HierarchicalDynamicNaiveBayes({"all": ["maths", "essay"], "maths": ["sums"]})
+    >>> model = rl.HierarchicalDynamicNaiveBayes({"all": ["maths", "essay"], "maths": ["sums"]})
     >>> model.fit(X, grades).assess(pd.DataFrame({"sums": [8.5], "essay": [8.0]})).grades
       all maths
     0   A  good
@@ -140,8 +179,8 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         hierarchy: Hierarchy | None = None,
-        density: Density = "kernel",
-        shape: float | Tuning = 1.0,
+        density: Density = "auto",
+        shape: float | Tuning | None = None,
         categorical: Categorical = None,
         tuning_rows: int = 200,
         transitions: bool = True,
@@ -155,18 +194,30 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
         self.transitions = transitions
         self.passing = passing
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags = DynamicNaiveBayes().__sklearn_tags__().input_tags
-        return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
     def fit(self, X: Table, y: Any, groups: ArrayLike | None = None) -> Self:
-        """Learn from rows in time order. `y` has a column of grades for each inner node.
+        """Learn every node from rows in time order.
 
-        `groups` names each row's sequence, as in `DynamicNaiveBayes.fit`.
+        Parameters
+        ----------
+        X : table of shape (rows, columns)
+            The indicators.
+        y : DataFrame or mapping
+            A column of grades for each inner node.
+        groups : array of shape (rows,), optional
+            Each row's sequence, as in `DynamicNaiveBayes.fit`.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, grades, learner = rl.make_learners(41, terms=3)
+        >>> old = learner <= 40
+        >>> model = rl.HierarchicalDynamicNaiveBayes().fit(X[old], grades[old], learner[old])
+        >>> list(model.estimators_)
+        ['C', 'X1', 'X2', 'X3']
         """
         check_name(self.passing, ("probabilities", "grade"), "passing")
         if np.ndim(self.shape):
@@ -196,7 +247,7 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
                 [child in nodes or places[child] in named for child in children],
                 self.tuning_rows,
                 self.transitions,
-            ).fit(_inputs(children, table, places, grades), grades[node], groups)
+            ).fit(_inputs(children, X, table, places, grades), grades[node], groups)
         self._nodes, self._places, self.root_ = nodes, places, list(nodes)[-1]
         self.estimators_ = {node: estimators[node] for node in [self.root_, *hierarchy]}
         self.classes_ = estimators[self.root_].classes_
@@ -205,8 +256,28 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
     def assess(self, X: Table, previous: Any = None, groups: ArrayLike | None = None) -> Assessment:
         """Each node's grade and probabilities, for rows in time order.
 
-        `previous` maps any of the nodes to their earlier grades, as ``grades.shift()`` does. Its
-        values, and `groups`, are those of `DynamicNaiveBayes.predict_proba`.
+        Parameters
+        ----------
+        X : table of shape (rows, columns)
+            The indicators.
+        previous : mapping or DataFrame, optional
+            The earlier grades of any of the nodes, as ``grades.shift()`` gives them. Each is read
+            as `previous` is in `DynamicNaiveBayes.predict_proba`.
+        groups : array of shape (rows,), optional
+            Each row's sequence, as in `DynamicNaiveBayes.predict_proba`.
+
+        Returns
+        -------
+        Assessment
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, grades, learner = rl.make_learners(41, terms=3)
+        >>> old = learner <= 40
+        >>> model = rl.HierarchicalDynamicNaiveBayes().fit(X[old], grades[old], learner[old])
+        >>> model.assess(X[~old], previous={"C": "B"}).grades.shape
+        (3, 4)
         """
         table = read_features(self, X, fitting=False)
         previous = {} if previous is None else previous
@@ -223,8 +294,9 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
             evidence = np.zeros((len(table), len(model.classes_)))
             for place, child in enumerate(children):
                 if child in handed:
-                    evidence += np.log(handed[child] @ model.category_probabilities_[place].values)
-            inputs = _inputs(children, table, self._places, unknown)
+                    factor = handed[child] @ model.category_probabilities_[place].to_numpy()
+                    evidence += model.weights_[place] * np.log(factor)
+            inputs = _inputs(children, X, table, self._places, unknown)
             p = model.predict_proba(inputs, previous.get(node), groups, log_evidence=evidence)
             choice = min_error_action(p)
             handed[node] = np.eye(p.shape[1])[choice] if self.passing == "grade" else p
@@ -238,36 +310,42 @@ class HierarchicalDynamicNaiveBayes(ClassifierMixin, BaseEstimator):
     def predict_proba(
         self, X: Table, previous: Any = None, groups: ArrayLike | None = None
     ) -> Floats:
-        """The probabilities of the root's grades. Arguments are those of `assess`."""
+        """The probabilities of the root's grades.
+
+        Parameters
+        ----------
+        X, previous, groups
+            As in `assess`.
+
+        Returns
+        -------
+        ndarray of shape (rows, grades)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, grades, learner = rl.make_learners(41, terms=3)
+        >>> old = learner <= 40
+        >>> model = rl.HierarchicalDynamicNaiveBayes().fit(X[old], grades[old], learner[old])
+        >>> model.predict_proba(X[~old]).shape
+        (3, 4)
+        """
         return self.assess(X, previous, groups).probabilities[self.root_].to_numpy(copy=True)
 
-    def predict(
-        self, X: Table, previous: Any = None, groups: ArrayLike | None = None
-    ) -> NDArray[Any]:
-        """The root's grade. Arguments are those of `assess`."""
-        choice = min_error_action(self.predict_proba(X, previous, groups))
-        return np.asarray(self.classes_[choice])
-
-    def score(
-        self,
-        X: Table,
-        y: Any,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-    ) -> float:
-        """The accuracy of the root's grade. `y` is that grade, or a table that holds it.
-
-        Without `groups`, all the rows count as one sequence.
-        """
-        predicted = self.predict(X, groups=groups)
-        return float(
-            accuracy_score(_grades_of(self.root_, y), predicted, sample_weight=sample_weight)
-        )
+    def _true_classes(self, y: Any) -> Any:
+        return _grades_of(self.root_, y)
 
 
 def _inputs(
-    children: list[Any], table: pd.DataFrame, places: Mapping[Any, int], grades: Mapping[str, Any]
+    children: list[Any],
+    X: Table,
+    table: pd.DataFrame,
+    places: Mapping[Any, int],
+    grades: Mapping[str, Any],
 ) -> pd.DataFrame:
     """One node's table: a column of `table` for each leaf, and `grades` for each other child."""
     columns = [table.iloc[:, places[c]].array if c in places else grades[c] for c in children]
-    return pd.DataFrame(dict(enumerate(columns))).set_axis(list(map(str, children)), axis=1)
+    inputs = pd.DataFrame(dict(enumerate(columns)), table.index)
+    inputs.columns = pd.Index(map(str, children))
+    inputs.attrs = getattr(X, "attrs", {})  # with the index, they tell of ids and times
+    return inputs

@@ -15,8 +15,8 @@ BLOCK = 2**21  # log densities to hold at a time
 class Terms:
     """The logarithms of the factors of eq. 2 for some rows, each learned from the rows before."""
 
-    fixed: Floats  # (classes, rows): transition and categories; -inf for a class not yet seen
-    shaped: Floats  # (continuous attributes, shapes, classes, rows), less the largest class's
+    counted: Floats  # (classes, rows): transition and categories; -inf for a class not yet seen
+    densities: Floats  # (continuous attributes, shapes, classes, rows), less the largest class's
     labels: Integers  # the true classes
 
 
@@ -24,29 +24,31 @@ class History:
     """Encoded rows. `previous` is the class before each row, or -1 where there is none."""
 
     def __init__(
-        self,
-        codes: Integers,
-        values: Floats,
-        labels: Integers,
-        previous: Integers,
-        *,
-        kernel: bool,
+        self, codes: Integers, values: Floats, labels: Integers, previous: Integers
     ) -> None:
-        self.codes, self.values = codes, values.copy()
+        self.codes, self.values = codes, values
         self.labels, self.previous = labels, previous
         self.classes = int(labels.max()) + 1
         self.chain = Chain(previous, labels, self.classes)
         self.categories = [Categories(column, labels, self.classes) for column in codes.T]
-        self.densities = Densities(values, labels, self.classes, kernel=kernel)
 
-    def terms(self, start: int, stop: int, shapes: Floats) -> Terms:
-        """The terms of the rows from `start`, at least 1, to before `stop`."""
-        rows = np.arange(start, stop)
+    def log_priors(self, rows: Integers, share: Floats | float = 1.0) -> Floats:
+        """Shape (classes, rows): a `share` of the transitions, and the rest of the frequencies."""
+        following = self.chain.probabilities(self.previous[rows], rows)
+        frequencies = self.chain.probabilities(np.full(len(rows), -1), rows)
         with np.errstate(divide="ignore"):
-            fixed = np.log(self.chain.probabilities(self.previous[rows], rows))
-        seen = np.isfinite(fixed)
-        for attribute, codes in zip(self.categories, self.codes[rows].T, strict=True):
-            fixed += attribute.log_probabilities(codes, rows)
-        shaped = self.densities.log_densities(self.values[rows], rows, shapes)
-        shaped -= shaped.max(axis=2, keepdims=True, where=seen, initial=-np.inf)
-        return Terms(fixed, shaped, self.labels[rows])
+            return np.asarray(np.log(share * following + (1 - share) * frequencies))
+
+    def log_categories(self, rows: Integers, weights: Floats) -> Floats:
+        """Shape (classes, rows): the weighted sum of the discrete attributes' log probabilities."""
+        total = np.zeros((self.classes, len(rows)))
+        for counts, codes, weight in zip(self.categories, self.codes[rows].T, weights, strict=True):
+            total += weight * counts.log_probabilities(codes, rows)
+        return total
+
+    def terms(self, rows: Integers, densities: Densities, shapes: Floats) -> Terms:
+        """The terms of the source's classifiers for `rows`, which do not include the first."""
+        counted = self.log_priors(rows) + self.log_categories(rows, np.ones(len(self.categories)))
+        logs = densities.log_densities(self.values[rows], rows, shapes)
+        logs -= logs.max(axis=2, keepdims=True, where=np.isfinite(counted), initial=-np.inf)
+        return Terms(counted, logs, self.labels[rows])

@@ -1,10 +1,12 @@
 """Rolling evaluation (eq. 4): each row is predicted by a model of the rows before it.
 
 A row's densities depend only on the rows before it, whichever later model scores that row while
-tuning. So they are computed once for each shape, and every step's tuning reads them.
+tuning. So they are computed once for each shape, and every step's tuning reads them. The
+default's weights change only at checkpoints, so they are learned once for each stretch of rows.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
@@ -14,14 +16,24 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from reprolib.decisions.bayes import min_error_action, posterior
-from reprolib.dynamic.classifier import DynamicNaiveBayes, Training
-from reprolib.dynamic.hierarchy import HierarchicalDynamicNaiveBayes
+from reprolib.dynamic._margins import Margins
+from reprolib.dynamic.base import SequenceClassifier
+from reprolib.dynamic.classifier import DynamicNaiveBayes
+from reprolib.dynamic.densities import Densities
 from reprolib.dynamic.history import BLOCK
-from reprolib.dynamic.tuning import Tuner, scored_from
+from reprolib.dynamic.keys import group_level, read_groups, read_times
+from reprolib.dynamic.sequences import Sequences
+from reprolib.dynamic.training import Training, is_default
+from reprolib.dynamic.tuning import scored_from, search_steps
+from reprolib.dynamic.weighting import Weights, checkpoints
 from reprolib.inputs.arrays import Floats, Progress
-from reprolib.inputs.estimators import read_features
 from reprolib.inputs.frames import Table
 from reprolib.inputs.schema import Schema
+
+_OUT_OF_ORDER = (
+    "the times in the index of X are out of order, so rows would be predicted from their future: "
+    "sort X and y by time, earliest first"
+)
 
 
 def _check_start(start: object, least: int, rows: int) -> None:
@@ -50,7 +62,18 @@ def _check_kinds(model: DynamicNaiveBayes, table: pd.DataFrame, schema: Schema, 
                 )
 
 
-def _log_scores(model: DynamicNaiveBayes, training: Training, start: int) -> Iterator[Floats]:
+def _default_log_scores(training: Training, start: int) -> Iterator[Floats]:
+    """The logarithm of eq. 2's weighted product, shape (rows, classes), stretch by stretch."""
+    history = training.history
+    for checkpoint, stop in pairwise([*checkpoints(history.labels), len(history.labels)]):
+        if len(rows := np.arange(max(checkpoint, start), stop)):
+            weights = Weights.learn(history, training.table, checkpoint)
+            yield weights.rolling_log_scores(history, rows)
+
+
+def _source_log_scores(
+    model: DynamicNaiveBayes, training: Training, densities: Densities, start: int
+) -> Iterator[Floats]:
     """The logarithm of eq. 2's product, shape (rows, classes), for one block of rows at a time."""
     history, shapes = training.history, training.shapes
     rows, attributes = history.values.shape
@@ -59,16 +82,16 @@ def _log_scores(model: DynamicNaiveBayes, training: Training, start: int) -> Ite
     for top in range(start, rows, height):
         stop = min(top + height, rows)
         if not training.tuned:
-            terms = history.terms(top, stop, shapes)
-            yield (terms.fixed + terms.shaped[:, 0].sum(axis=0)).T
+            terms = history.terms(np.arange(top, stop), densities, shapes)
+            yield (terms.counted + terms.densities[:, 0].sum(axis=0)).T
             continue
         first = scored_from(top, model.tuning_rows)
-        terms = history.terms(first, stop, shapes)
-        tuner = Tuner(terms, per_attribute=model.shape == "per_attribute")
-        scores = terms.fixed.T[top - first :].copy()
+        terms = history.terms(np.arange(first, stop), densities, shapes)
+        margins, scores = Margins(terms), terms.counted.T[top - first :].copy()
         for row in range(top, stop):
-            steps = tuner.steps(slice(scored_from(row, model.tuning_rows) - first, row - first))
-            chosen = terms.shaped[np.arange(attributes), steps, :, row - first]
+            scored = slice(scored_from(row, model.tuning_rows) - first, row - first)
+            steps = search_steps(margins, scored, per_attribute=model.shape == "per_attribute")
+            chosen = terms.densities[np.arange(attributes), steps, :, row - first]
             scores[row - top] += chosen.sum(axis=0)
         yield scores
 
@@ -81,23 +104,45 @@ def rolling_probabilities(
     groups: ArrayLike | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """The probabilities behind `rolling_predictions`, for a `DynamicNaiveBayes`.
+    """The probabilities of each row's classes from its past alone, as in `rolling_predictions`.
 
-    The result has X's index from `start` on, and a column for each class in `y`. A class has
-    probability 0 until it has occurred.
+    Parameters
+    ----------
+    model : DynamicNaiveBayes
+        It is not changed.
+    X, y, start, groups, progress
+        As in `rolling_predictions`.
 
+    Returns
+    -------
+    DataFrame
+        It has X's index from `start` on, and a column for each class in `y`. A class has
+        probability 0 until it has occurred.
+
+    Examples
+    --------
+    >>> import reprolib as rl
     >>> X, y = [[1.0], [1.2], [3.0], [3.1]], ["a", "a", "b", "b"]
-    >>> rolling_probabilities(DynamicNaiveBayes(), X, y, 2).round(2).to_numpy().tolist()
-    [[1.0, 0.0], [0.01, 0.99]]
+    >>> rl.rolling_probabilities(rl.DynamicNaiveBayes(shape=1.0), X, y, 2).round(2)
+          a     b
+    2  1.00  0.00
+    3  0.01  0.99
     """
     if not isinstance(model, DynamicNaiveBayes):
         raise ValueError(f"model must be a DynamicNaiveBayes; found {type(model).__name__}")
-    table = read_features(clone(model), X, fitting=True)
-    training = Training.read(model, table, y, groups)
+    training = Training.read(clone(model), X, y, groups)
+    table = training.table
     _check_start(start, training.least_rows, len(table))
     _check_kinds(model, table, training.schema, start)
+    if training.reordered:
+        raise ValueError(_OUT_OF_ORDER)
+    log_scores = (
+        _default_log_scores(training, start)
+        if training.densities is None
+        else _source_log_scores(model, training, training.densities, start)
+    )
     even, blocks = np.full(len(training.classes), 1 / len(training.classes)), []
-    for scores in _log_scores(model, training, start):
+    for scores in log_scores:
         blocks.append(posterior(even, scores, log=True))
         if progress:
             progress(sum(map(len, blocks)) / (len(table) - start))
@@ -112,10 +157,14 @@ def _refit(
     for name, values in {"y": y, "groups": groups}.items():
         if values is not None and len(values) != rows:
             raise ValueError(f"{name} has {len(values)} values for {rows} rows")
-    ours = isinstance(model, DynamicNaiveBayes | HierarchicalDynamicNaiveBayes)
+    ours = isinstance(model, SequenceClassifier)
     if groups is not None and not ours:
         raise ValueError(f"groups needs a dynamic naive Bayes model; found {type(model).__name__}")
     _check_start(start, 2 if ours else 1, rows)
+    if ours and is_default(model):
+        groups = read_groups(X, groups, group_level(X, groups))
+        if not Sequences.read(groups, rows, read_times(X)).in_table_order:
+            raise ValueError(_OUT_OF_ORDER)
 
     def sequences(part: slice) -> dict[str, Any]:
         return {} if groups is None else {"groups": np.asarray(groups, dtype=object)[part]}
@@ -148,20 +197,33 @@ def rolling_predictions(
 
     Parameters
     ----------
-    model : a classifier, which is not changed
-        A `DynamicNaiveBayes` reuses its work from row to row. Any other is refitted for each row.
-    X, y : the rows, in time order, and their labels
+    model : classifier
+        It is not changed. A `DynamicNaiveBayes` reuses its work from row to row, and any other
+        model is refitted for each row.
+    X : table of shape (rows, columns)
+        The rows, earliest first. Our default refuses a table whose index shows another order.
+    y : array of shape (rows,)
+        Their classes, or a table of grades for a hierarchy.
     start : int
-        At least 2, or 5 if shapes are tuned.
-    groups : shape (rows,)
+        The first row to predict: at least 2, or 5 if shapes are tuned.
+    groups : array of shape (rows,), optional
         Each row's sequence. "Before" means higher in the table, so sort by time, not by group.
-    progress : callable
+    progress : callable, optional
         Receives the share of the rows that is done.
+
+    Returns
+    -------
+    ndarray of shape (rows - start,)
+
+    See Also
+    --------
+    rolling_probabilities : The probabilities behind these predictions.
 
     Examples
     --------
+    >>> import reprolib as rl
     >>> X, y = [[1.0], [1.2], [3.0], [3.1], [0.9]], ["a", "a", "b", "b", "a"]
-    >>> rolling_predictions(DynamicNaiveBayes(), X, y, 2).tolist()
+    >>> rl.rolling_predictions(rl.DynamicNaiveBayes(), X, y, 2).tolist()
     ['a', 'b', 'a']
     """
     if type(model) is not DynamicNaiveBayes:

@@ -20,30 +20,43 @@ def _one_a_row(values: Any, rows: int, name: str) -> NDArray[Any]:
 
 @dataclass(frozen=True)
 class Sequences:
-    """The rows of each sequence are in time order, but need not be next to each other.
+    """Which row follows which. The rows of a sequence need not be next to each other.
 
+    >>> from reprolib.dynamic.sequences import Sequences
     >>> Sequences.read(["ann", "bo", "ann", "ann"], 4).before.tolist()
     [-1, -1, 0, 2]
     """
 
     names: list[Hashable]  # [None] for a table without groups
+    codes: Integers  # for each row, its sequence as a position in `names`
+    order: Integers  # the rows, sequence by sequence, each from its first to its last
     before: Integers  # for each row, the one before it in its sequence, or -1
     first: Integers  # for each sequence, its first row
     last: Integers
 
     @classmethod
-    def read(cls, groups: ArrayLike | None, rows: int) -> Self:
-        """From each row's group; None makes all rows one sequence."""
+    def read(cls, groups: ArrayLike | None, rows: int, times: Integers | None = None) -> Self:
+        """From each row's group; None makes all rows one sequence.
+
+        Rows follow each other as they stand, unless `times` orders every sequence without a tie.
+        """
         codes, names = np.zeros(rows, dtype=np.intp), np.array([None])
         if groups is not None:
             codes, names = pd.factorize(_one_a_row(groups, rows, "groups"))
             if codes.min() < 0:
                 raise ValueError(f"groups has a missing value at row {codes.argmin()}")
         order = codes.argsort(kind="stable")
+        if times is not None and pd.Index(codes * rows + times).is_unique:
+            order = np.lexsort([times, codes])
         opens = np.diff(codes[order], prepend=-1) > 0
         before = np.empty(rows, dtype=np.intp)
         before[order] = np.where(opens, -1, np.roll(order, 1))
-        return cls(list(names), before, order[opens], order[np.roll(opens, -1)])
+        return cls(list(names), codes, order, before, order[opens], order[np.roll(opens, -1)])
+
+    @property
+    def in_table_order(self) -> bool:
+        """Whether every row stands below the one that it follows."""
+        return bool((self.before < np.arange(len(self.before))).all())
 
     def previous(self, labels: Integers) -> Integers:
         """The label before each row, or -1."""
@@ -73,16 +86,17 @@ def read_previous(previous: Any, sequences: Sequences, classes: NDArray[Any]) ->
 
 
 def filter_forward(
-    likelihood: Floats, prior: Floats, follows: Integers, transition: Floats
+    likelihood: Floats, prior: Floats, follows: Integers, transition: Floats, order: Integers
 ) -> Floats:
     """p(c[t] | x[1..t]), shape (rows, classes), from a `likelihood` whose rows peak at 1.
 
     A row takes its `prior`, unless it `follows` an earlier row (-1 for none): then it takes that
     row's result, moved on by `transition`. No probability in either is 0, so nothing underflows.
+    In `order`, each row comes after the one that it follows.
     """
     belief = prior * likelihood
     belief /= belief.sum(axis=1, keepdims=True)
-    waiting = np.flatnonzero(follows >= 0)
+    waiting = order[follows[order] >= 0]
     for row, before in zip(waiting.tolist(), follows[waiting].tolist(), strict=True):
         expected, evidence = belief[before].dot(transition), likelihood[row]
         belief[row] = expected * evidence / expected.dot(evidence)

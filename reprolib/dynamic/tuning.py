@@ -1,24 +1,28 @@
-"""Choosing the kernels' shapes by rolling error (eq. 4).
+"""The source's search for the kernels' shapes, by rolling error (eq. 4).
 
-The shapes on offer are rho = 2^(k/2) for k = -6 ... 10. The shared shape (SO) is the one with the
-fewest errors. Shapes per attribute (AO) start from it, and are improved one attribute at a time,
-in one pass from the left. A tie goes to the k nearest the current one (0 at first), then to the
-larger.
+The shapes on offer are rho = 2^(k/2) for k = -6 ... 10, and a *step* is a position among them. The
+shared shape (SO) is the one with the fewest errors. Shapes per attribute (AO) start from it, and
+are improved one attribute at a time, in one pass from the left.
+
+`reprolib.textbook.dynamic_bayes` has the same search, with a refit for every row and every trial.
 """
 
 import numpy as np
 
-from reprolib.decisions.bayes import TIE_TOLERANCE
-from reprolib.dynamic.history import Terms
-from reprolib.inputs.arrays import Floats, Integers, Mask
+from reprolib.dynamic._margins import Margins
+from reprolib.inputs.arrays import Integers
 
 SHAPES = 2.0 ** (np.arange(-6, 11) / 2)
 FIRST_SCORED = 4  # the fifth row
+_UNIT_STEP = int(SHAPES.searchsorted(1))
 
-_STEPS = np.arange(len(SHAPES))
-_UNIT = int(SHAPES.searchsorted(1))
-# For each current step, what to add to the steps' error counts to break ties. All are below 1.
-_RELUCTANCE = np.abs(_STEPS - _STEPS[:, None] - 0.25) / len(SHAPES)
+# For each present step, all the steps in order of preference: the nearest, and then the larger.
+_PREFERRED = np.array(
+    [
+        sorted(range(len(SHAPES)), key=lambda step: (abs(step - present), -step))
+        for present in range(len(SHAPES))
+    ]
+)
 
 
 def scored_from(stop: int, most: int) -> int:
@@ -26,42 +30,19 @@ def scored_from(stop: int, most: int) -> int:
     return max(FIRST_SCORED, stop - most)
 
 
-def _wrong(lead: Floats) -> Mask:
-    return np.asarray((lead < 0).any(axis=-2))
+def _best_step(errors: Integers, present: int) -> int:
+    """The step with the fewest errors; of several, the one that `present` prefers."""
+    steps = _PREFERRED[present]
+    return int(steps[errors[steps].argmin()])
 
 
-def _best(wrong: Mask, current: int) -> int:
-    return int((wrong.sum(axis=1) + _RELUCTANCE[current]).argmin())
-
-
-class Tuner:
-    """Tunes on any stretch of the rows of `terms`, which hold a density for each of `SHAPES`.
-
-    It keeps the true class's lead over each class, in logarithms. A row is wrong if a lead is
-    negative, and the leads are offset so that ties fall as in `min_error_action`.
-    """
-
-    def __init__(self, terms: Terms, *, per_attribute: bool) -> None:
-        truth, rows = terms.labels, np.arange(len(terms.labels))
-        own = terms.fixed[truth, rows]
-        new = np.isinf(own)  # the first row of a class is wrong at every shape
-        earlier = np.arange(len(terms.fixed))[:, None] < truth
-        offset = np.where(earlier, -TIE_TOLERANCE, TIE_TOLERANCE)
-        self._fixed = np.where(new, -np.inf, np.where(new, 0, own) - terms.fixed + offset)
-        self._shaped = np.subtract(terms.shaped[:, :, None, truth, rows], terms.shaped, order="C")
-        self._shared = _wrong(self._fixed + self._shaped.sum(axis=0))
-        self._per_attribute = per_attribute
-
-    def steps(self, rows: slice) -> Integers:
-        """For each attribute, the position in `SHAPES` that scoring `rows` picks."""
-        shared = _best(self._shared[:, rows], _UNIT)
-        steps = np.full(len(self._shaped), shared)
-        if self._per_attribute:
-            # Only sums, since taking an outlier's huge term out again would wipe out the rest.
-            waiting = self._shaped[:0:-1, shared, :, rows].cumsum(axis=0)[::-1]
-            settled = self._fixed[:, rows]
-            for attribute, lead in enumerate(self._shaped[..., rows]):
-                others = settled + waiting[attribute] if attribute < len(waiting) else settled
-                steps[attribute] = step = _best(_wrong(others + lead), shared)
-                settled = settled + lead[step]
-        return steps
+def search_steps(margins: Margins, rows: slice, *, per_attribute: bool) -> Integers:
+    """Each attribute's step, chosen by the errors on `rows` of those that `margins` holds."""
+    shared = _best_step(margins.shared_errors(rows), _UNIT_STEP)
+    steps = np.full(margins.attributes, shared)
+    if per_attribute:
+        sweep = margins.sweep(rows, shared)
+        for attribute in range(margins.attributes):
+            steps[attribute] = _best_step(sweep.errors(attribute), shared)
+            sweep.settle(attribute, steps[attribute])
+    return steps

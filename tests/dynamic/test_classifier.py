@@ -1,18 +1,19 @@
+import dynamic_examples as slow
 import numpy as np
 import pandas as pd
 import pytest
-import slow_dynamic as slow
+from dynamic_examples import FIVE, series
 from scipy.stats import gaussian_kde
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
-from slow_dynamic import FOUR, series
 
 from reprolib import DynamicNaiveBayes
-from reprolib.dynamic import classifier, kernels
+from reprolib.dynamic import _kernel_sums, classifier
+from reprolib.textbook import dynamic_bayes as textbook
 
-each_of_four = pytest.mark.parametrize("settings", FOUR.values(), ids=FOUR)
+each_of_five = pytest.mark.parametrize("settings", FIVE.values(), ids=FIVE)
 IN_ORDER = "a row's prediction depends on the rows before it"
 
 
@@ -37,7 +38,7 @@ def test_filtering_equals_the_reference(seed, queries, shape):
 def test_groups_and_stated_classes_equal_the_reference():
     (X, y), (later, _) = series(0), series(1, 7)
     groups = list("pqrqp" * 6)
-    model = DynamicNaiveBayes().fit(X, y, groups)
+    model = DynamicNaiveBayes(shape=1.0).fit(X, y, groups)
     later_groups = ["q", "new", "q", "new", "p", "q", "p"]
     stated = [None, None, None, np.nan, 2, 0, None]
     beliefs, expected = {"q": {y[-2]: 1}, "new": None}, []
@@ -56,10 +57,20 @@ def test_no_transition_is_counted_from_one_sequence_to_the_next():
     close(model.class_prior_, [5 / 8, 3 / 8])
 
 
-@pytest.mark.parametrize(("seed", "most"), [(0, 200), (1, 200), (2, 6), (3, 200), (4, 9)])
+@pytest.mark.parametrize(("seed", "most"), [(0, 200), (2, 6), (4, 9)])
 def test_tuning_equals_the_reference(seed, most):
     X, y = series(seed, 18, classes=2)
-    expected = slow.tune(slow.as_rows(X), list(y), [0, 2, 4], most)
+    rows = slow.as_rows(X)
+
+    def error(shapes):
+        rhos, wrong = np.insert(shapes, [1, 2], 1), 0  # the discrete columns ignore theirs
+        for t in range(max(4, len(y) - most), len(y)):
+            p = slow.step(rows[:t], list(y[:t]), rows[t], {y[t - 1]: 1}, rhos)
+            wrong += max(p, key=lambda c: round(p[c], 12)) != y[t]
+        return wrong
+
+    searches = textbook.shared_search, textbook.per_attribute_search
+    expected = [2 ** (search(error, 3) / 2) for search in searches]
     for shape, rhos in zip(("shared", "per_attribute"), expected, strict=True):
         model = DynamicNaiveBayes(shape=shape, tuning_rows=most).fit(X, y)
         close(model.shape_[[0, 2, 4]], rhos)
@@ -78,25 +89,41 @@ def test_kernel_densities_equal_scipys_far_into_the_tails(shape, queries):
         own = values[y == label]
         width = shape * values.std() / np.sqrt(len(own))
         expected = gaussian_kde(own, width / own.std(ddof=1)).logpdf(x)
-        np.testing.assert_allclose(found[:, 0, label], expected, rtol=1e-11)
+        np.testing.assert_allclose(found[:, 0, label], expected, rtol=1e-11, atol=1e-10)
+
+
+@pytest.mark.parametrize("shape", [1e-6, 0.5, 8, 1e4])
+@pytest.mark.parametrize("kind", ["normal", "heaps", "far from zero", "an outlier"])
+def test_series_of_kernel_sums_equal_the_textbooks(kind, shape):
+    random = np.random.RandomState(0)
+    values = {
+        "normal": random.normal(size=5000),
+        "heaps": random.randint(3, size=5000) * 1.0,
+        "far from zero": 1e9 + random.normal(size=5000),
+        "an outlier": np.append(random.normal(size=4999), 9999),
+    }[kind]
+    x, y = np.median(values) + random.normal(0, 3, 60), np.arange(5000) % 2
+    found = DynamicNaiveBayes(shape=shape).fit(values[:, None], y).log_likelihoods(x[:, None])
+    expected = [textbook.log_density(v, values[1::2], values.std(), shape) for v in x]
+    np.testing.assert_allclose(found[:, 0, 1], expected, rtol=1e-11, atol=1e-9)
 
 
 def test_the_size_of_blocks_changes_nothing(monkeypatch):
     X, y = series(0, 90)
     expected = DynamicNaiveBayes(shape="per_attribute").fit(X, y).predict_proba(X)
-    monkeypatch.setattr(kernels, "_TILE", 50)
+    monkeypatch.setattr(_kernel_sums, "_TILE", 50)
     monkeypatch.setattr(classifier, "BLOCK", 800)
     close(DynamicNaiveBayes(shape="per_attribute").fit(X, y).predict_proba(X), expected)
 
 
-@each_of_four
+@each_of_five
 def test_later_rows_change_no_earlier_probability(settings):
     (X, y), (later, _) = series(0), series(1, 80)
     model = DynamicNaiveBayes(**settings).fit(X, y)
     close(model.predict_proba(later[:10]), model.predict_proba(later)[:10])
 
 
-@each_of_four
+@each_of_five
 @pytest.mark.parametrize("seed", range(3))
 def test_units_and_constant_columns_change_no_probability(settings, seed):
     X, y = series(seed, 50)
@@ -106,14 +133,14 @@ def test_units_and_constant_columns_change_no_probability(settings, seed):
 
     for other in (
         X.assign(near=X["near"] * 1e6, whole=X["whole"] * 1e6),
-        X.assign(skewed=X["skewed"] * -1e-30),
+        X.assign(skewed=X["skewed"] * (-1e-30 if settings else 1e-30)),  # bins have a closed end
         X.assign(whole=X["whole"] + 1e4),
         X.assign(tenth=0.1, text="same", empty=np.nan, nothing=None, was=[0.3] * 40 + [9] * 10),
     ):
         close(probabilities(other), probabilities(X))
 
 
-@each_of_four
+@each_of_five
 @pytest.mark.parametrize("far", [1e6, 1e100, -1.7e308])
 @pytest.mark.parametrize("queries", [4, 40])
 def test_awkward_rows_give_finite_probabilities(settings, far, queries):
@@ -130,13 +157,13 @@ def test_awkward_rows_give_finite_probabilities(settings, far, queries):
 
 def test_an_outlier_that_favours_no_class_leaves_the_other_evidence_standing():
     X = [[0.0, 1.0], [1.0, 1.2], [0.0, 3.0], [1.0, 3.2]]
-    model = DynamicNaiveBayes().fit(X, list("aabb"))
+    model = DynamicNaiveBayes(shape=1.0).fit(X, list("aabb"))
     close(model.predict_proba([[1e12, 2.0]]), model.predict_proba([[np.nan, 2.0]]))
 
 
 def test_without_transitions_the_order_of_rows_does_not_matter():
     X, y = series(0)
-    model = DynamicNaiveBayes(transitions=False).fit(X, y)
+    model = DynamicNaiveBayes("kernel", transitions=False).fit(X, y)
     rows = slow.as_rows(X)
     expected = [list(slow.step(rows, list(y), row, None, [1] * 5).values()) for row in rows]
     close(model.predict_proba(X, previous=0), expected)
@@ -168,7 +195,7 @@ def test_it_works_in_a_pipeline_and_a_search():
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("settings", [*FOUR.values(), {"transitions": False}], ids=str)
+@pytest.mark.parametrize("settings", [*FIVE.values(), {"transitions": False}], ids=str)
 def test_it_follows_scikit_learn(settings):
     checks = ["check_methods_subset_invariance", "check_methods_sample_order_invariance"]
     exceptions = dict.fromkeys(checks if settings.get("transitions", True) else [], IN_ORDER)

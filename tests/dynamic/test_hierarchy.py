@@ -1,7 +1,7 @@
+import dynamic_examples as slow
 import numpy as np
 import pandas as pd
 import pytest
-import slow_dynamic as slow
 from sklearn.utils.estimator_checks import check_estimator
 
 import reprolib as rl
@@ -20,7 +20,9 @@ def test_a_case_worked_by_hand_in_which_what_is_passed_decides():
     X = pd.DataFrame({"mark": list("xxyxyy")})
     grades = pd.DataFrame({"whole": list("AAABBB"), "part": ["good"] * 3 + ["poor"] * 3})
     for passing, p, grade in [("probabilities", 8 / 23, "B"), ("grade", 4 / 7, "A")]:
-        model = Tree({"part": ["mark"], "whole": ["part"]}, passing=passing).fit(X, grades)
+        model = Tree({"part": ["mark"], "whole": ["part"]}, shape=1.0, passing=passing).fit(
+            X, grades
+        )
         found = model.assess(X[:1], previous={"part": "good"})
         assert found.probabilities["part"].loc[0].tolist() == pytest.approx([9 / 13, 4 / 13])
         assert found.probabilities["whole"].loc[0].tolist() == pytest.approx([p, 1 - p])
@@ -32,7 +34,7 @@ def test_a_deep_tree_equals_the_reference_summed_over_each_childs_grades():
     (X, y), (later, _) = slow.series(0), slow.series(1, 6)
     grades = pd.DataFrame({"top": y, "mid": np.roll(y, 1) % 3, "low": y > 0}).astype(str)
     hierarchy = {"top": ["mid", "skewed"], "mid": ["low", "word"], "low": ["near", "flag"]}
-    found = Tree(hierarchy).fit(X, grades).assess(later)
+    found = Tree(hierarchy, shape=1.0).fit(X, grades).assess(later)
     table = X.join(grades)
 
     beliefs = {node: {grades[node].iloc[-1]: 1} for node in hierarchy}
@@ -129,10 +131,28 @@ def test_a_score_keeps_sequences_apart_and_a_named_shape_is_matched_by_name():
     shape = pd.Series(np.arange(15, 0, -1.0), X.columns)
     flat = rl.DynamicNaiveBayes(shape=shape[::-1]).fit(X, grades["C"], who)
     assert flat.shape_[0] == 15
-    for model in (flat, rl.HierarchicalDynamicNaiveBayes().fit(X, grades, who)):
+    for model in (flat, Tree(shape=1.0).fit(X, grades, who)):
         right = model.predict(X, groups=who + 100) == grades["C"]
         assert (
             model.score(X, grades["C"], groups=who + 100)
             == right.mean()
             != model.score(X, grades["C"])
         )
+
+
+def test_the_default_hierarchy_knows_how_sure_it_is_despite_an_outlier():
+    X, grades, who = rl.make_learners(400, random_state=3)
+    X.iloc[7, :3] = 9999
+    old = who <= 100
+    found = Tree().fit(X[old], grades[old], who[old]).assess(X[~old], groups=who[~old])
+    gaussian = Tree(density="gaussian").fit(X[old].iloc[8:], grades[old].iloc[8:], who[old][8:])
+    right = found.grades == grades[~old]
+    assert right["C"].mean() > gaussian.score(X[~old], grades[~old], groups=who[~old]) - 0.03
+    for node, p in found.probabilities.items():
+        assert p.max(axis=1).mean() == pytest.approx(right[node].mean(), abs=0.06)
+
+
+def test_the_default_hierarchy_finds_its_groups_in_the_index():
+    X, grades, who = rl.make_learners(30, 3)
+    model = Tree().fit(X[:60], grades[:60], who[:60])
+    assert (model.predict_proba(X[60:]) == model.predict_proba(X[60:], groups=who[60:])).all()

@@ -1,15 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from dynamic_examples import FIVE, series
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
-from slow_dynamic import FOUR, series
 
 import reprolib as rl
-from reprolib.dynamic import rolling
+from reprolib.dynamic import rolling, weighting
 from reprolib.dynamic.rolling import rolling_probabilities
 
-each_of_four = pytest.mark.parametrize("settings", FOUR.values(), ids=FOUR)
+each_of_five = pytest.mark.parametrize("settings", FIVE.values(), ids=FIVE)
 
 
 def assert_equals_refitting(model, X, y, start, groups=None):
@@ -23,22 +23,23 @@ def assert_equals_refitting(model, X, y, start, groups=None):
         assert labels[t - start] == fitted.classes_[rl.min_error_action(expected)]
 
 
-@each_of_four
+@each_of_five
 @pytest.mark.parametrize("seed", range(2))
 def test_rolling_equals_refitting(settings, seed):
     assert_equals_refitting(rl.DynamicNaiveBayes(**settings), *series(seed), 5)
 
 
-@each_of_four
+@each_of_five
 def test_rolling_equals_refitting_with_groups_a_short_window_and_small_blocks(
     settings, monkeypatch
 ):
     monkeypatch.setattr(rolling, "BLOCK", 50)
+    monkeypatch.setattr(weighting, "BLOCK", 50)
     groups = np.random.RandomState(0).randint(6, size=30)
     assert_equals_refitting(rl.DynamicNaiveBayes(tuning_rows=7, **settings), *series(2), 5, groups)
 
 
-@each_of_four
+@each_of_five
 def test_rolling_equals_refitting_among_ties(settings):
     random = np.random.RandomState(1)
     X, y = random.randint(2, size=(30, 2)), random.randint(3, size=30)
@@ -46,21 +47,30 @@ def test_rolling_equals_refitting_among_ties(settings):
 
 
 @pytest.mark.parametrize("settings", [{"transitions": False}, {"categorical": "all"}], ids=str)
-def test_rolling_equals_refitting_under_other_settings(settings):
-    assert_equals_refitting(rl.DynamicNaiveBayes(shape="per_attribute", **settings), *series(3), 5)
+@pytest.mark.parametrize("shape", [None, "per_attribute"])
+def test_rolling_equals_refitting_under_other_settings(settings, shape):
+    assert_equals_refitting(rl.DynamicNaiveBayes(shape=shape, **settings), *series(3), 5)
+
+
+def test_the_default_equals_refitting_between_checkpoints_and_with_repeated_rows():
+    X, y = series(4, 150)
+    again = np.r_[:150, :60]
+    X, y = X.iloc[again].reset_index(drop=True), y[again]
+    assert_equals_refitting(rl.DynamicNaiveBayes(), X, y, 180)
 
 
 @pytest.mark.parametrize("gap", [None, np.nan])
-def test_columns_that_begin_empty_or_constant_count_from_when_they_vary(gap):
+@pytest.mark.parametrize("shape", [None, "shared"])
+def test_columns_that_begin_empty_or_constant_count_from_when_they_vary(gap, shape):
     X, y = series(0, 20)
     X["numbers"] = pd.Series([gap] * 8 + list(y[8:] + 0.5), dtype=object)
     X["words"] = pd.Series([gap] * 8 + list(map(str, y[8:])), dtype=object)
     X["flat"] = [0.1] * 10 + list(y[10:])
     X["declared"] = pd.Categorical(y > 0, categories=[False, True, "never"])
-    assert_equals_refitting(rl.DynamicNaiveBayes(shape="shared"), X, y, 5)
+    assert_equals_refitting(rl.DynamicNaiveBayes(shape=shape), X, y, 5)
 
 
-@each_of_four
+@each_of_five
 @pytest.mark.parametrize("t", [5, 12, 21, 29])
 def test_the_label_at_t_and_all_later_rows_change_no_prediction_up_to_t(settings, t):
     X, y = series(t)
@@ -81,7 +91,7 @@ def test_the_label_at_t_and_all_later_rows_change_no_prediction_up_to_t(settings
 
 def test_later_text_cannot_turn_earlier_numbers_into_categories():
     X, y = series(0)
-    X["whole"] = X["whole"].astype(object).mask(X.index == 25, "?")
+    X["whole"] = X["whole"].astype(object).mask(X.index >= 25, "many")
     with pytest.raises(ValueError, match="'whole' holds numbers in its first 10 rows"):
         rl.rolling_predictions(rl.DynamicNaiveBayes(), X, y, 10)
     assert_equals_refitting(rl.DynamicNaiveBayes(categorical=["whole"]), X, y, 24)

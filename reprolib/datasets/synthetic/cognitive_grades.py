@@ -38,6 +38,7 @@ def make_learners(
     Parameters
     ----------
     learners, terms : int
+        The number of learners, and of terms for each.
     persistence : float
         The correlation of a level from one term to the next.
     noise : float
@@ -45,15 +46,19 @@ def make_learners(
     missing : float
         The chance that an indicator is missing.
     random_state : int or None
+        The seed.
 
     Returns
     -------
-    X, grades : DataFrames indexed by learner and term, both counted from 1
-    groups : each row's learner
+    X, grades : DataFrame
+        The indicators and the true grades, indexed by learner and term, both counted from 1.
+    groups : ndarray
+        Each row's learner.
 
     Examples
     --------
-    >>> X, grades, groups = make_learners(2, 3)
+    >>> import reprolib as rl
+    >>> X, grades, groups = rl.make_learners(2, 3)
     >>> X.shape, list(grades), groups.tolist()
     ((6, 15), ['C', 'X1', 'X2', 'X3'], [1, 1, 1, 2, 2, 2])
     """
