@@ -17,6 +17,8 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 
 import reprolib as rl
 from reprolib.datasets.synthetic.complex_waves import make_complex_waves
@@ -29,6 +31,7 @@ LEARNERS = {
     "independent states": partial(rl.HiddenMarkovTreeClassifier, linked=False),
     "context tree": rl.ContextTreeClassifier,
     "1-NN": partial(KNeighborsClassifier, 1),
+    "scaled 1-NN": lambda: make_pipeline(MinMaxScaler(), KNeighborsClassifier(1)),
     "boosted trees": partial(HistGradientBoostingClassifier, random_state=0),
 }
 SIZES = (400, 2_000, 10_000, 100_000)

@@ -163,10 +163,10 @@ class HiddenMarkovTreeClassifier(ClassifierMixin, BaseEstimator):
             A wave in each row.
         y : array, shape (n,)
             The classes, of any number.
-        groups : array, shape (n,), optional
+        groups : array of shape (n,), or the name of an index level, optional
             Whom each wave came from. Each group is held out whole, so that the probabilities are
             calibrated for new groups. Copies of a row are always held out together.
-        times : array, shape (n,), optional
+        times : array of shape (n,), or the name of an index level, optional
             When each wave was taken. Held-out waves are then judged from earlier ones alone.
         progress : callable, optional
             Is told the share of the work that is done.
@@ -184,6 +184,12 @@ class HiddenMarkovTreeClassifier(ClassifierMixin, BaseEstimator):
         (4, 2)
         """
         candidates = self._candidates()
+        for key in (groups, times):
+            if isinstance(key, str) and key in getattr(X, "columns", ()):
+                raise ValueError(
+                    f"every column of X is a point of the wave, so {key!r} must not be among "
+                    f"them; pass X.set_index({key!r})"
+                )
         waves = self._read_waves(X, fitting=True)
         codes, self.classes_ = read_target(y, len(waves))
         self.class_prior_ = np.bincount(codes) / len(codes)
@@ -192,12 +198,10 @@ class HiddenMarkovTreeClassifier(ClassifierMixin, BaseEstimator):
         folds = inner_folds(table, codes, _FOLDS, groups, times, self.random_state)
         if len(candidates) == 1 and not self.calibrate:
             folds = []
-        scaled = in_units(waves, self._unit)
-        coefficients = {name: wavelet_coefficients(scaled, name) for name in dict(candidates)}
 
         temperings, scores = {}, {}
         for done, (wavelet, sharing) in enumerate(candidates, 1):
-            held_out, truth = self._held_out(coefficients[wavelet], codes, sharing, folds)
+            held_out, truth = self._held_out(self._transform(waves, wavelet), codes, sharing, folds)
             tempering = Tempering.fit(held_out, truth, self.class_prior_)
             temperings[wavelet, sharing] = tempering
             if len(truth):
@@ -212,7 +216,8 @@ class HiddenMarkovTreeClassifier(ClassifierMixin, BaseEstimator):
             columns=["wavelet", "sharing", "log loss", "accuracy"],
         ).set_index(["wavelet", "sharing"])
 
-        self._models = models = self._fit_classes(coefficients[self.wavelet_], codes, self.sharing_)
+        coefficients = self._transform(waves, self.wavelet_)
+        self._models = models = self._fit_classes(coefficients, codes, self.sharing_)
         shape = self._shape
         self.parents_, self.levels_, self.spans_ = shape.parents, shape.levels, shape.spans
         self.means_ = np.array([tree.mean for tree in models.trees])
@@ -277,9 +282,11 @@ class HiddenMarkovTreeClassifier(ClassifierMixin, BaseEstimator):
                 truth.append(codes[known])
         return np.vstack(scores), np.concatenate(truth)
 
+    def _transform(self, waves: Floats, wavelet: str) -> Floats:
+        return wavelet_coefficients(in_units(waves, self._unit), wavelet)
+
     def _raw_coefficients(self, X: Table) -> Floats:
-        waves = self._read_waves(X, fitting=False)
-        return wavelet_coefficients(in_units(waves, self._unit), self.wavelet_)
+        return self._transform(self._read_waves(X, fitting=False), self.wavelet_)
 
     def coefficients(self, X: Table) -> Floats:
         """The wavelet coefficients as the trees see them.

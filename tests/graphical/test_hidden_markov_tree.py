@@ -139,6 +139,13 @@ def test_copies_and_groups_do_not_make_it_sure_of_coin_tosses(jitter):
     assert fitted.predict_proba(random.randn(200, 64)).max(axis=1).mean() < 0.7
 
 
+def test_groups_may_be_a_level_of_the_index():
+    table = pd.DataFrame(X[:90], pd.Index(np.arange(90) // 10, name="who"))
+    by_name, by_value = (Model().fit(table, y[:90], groups=g) for g in ("who", table.index))
+    assert by_name.validation_.equals(by_value.validation_)
+    assert not by_name.validation_.equals(Model().fit(X[:90], y[:90]).validation_)
+
+
 def test_with_times_only_the_past_is_learned_from():
     random = np.random.RandomState(0)
     labels, times = random.randint(2, size=400), np.arange(400)
@@ -174,6 +181,7 @@ def test_it_pickles_reports_progress_and_leaves_its_input_alone():
         (lambda m: Model().fit(X[:, :3], y), "at least 4 points"),
         (lambda m: Model().fit(pd.DataFrame(X).assign(kind="a").rename(columns=str), y), "numbers"),
         (lambda m: Model().fit(X, y, groups=[1, 2]), "groups"),
+        (lambda m: Model().fit(pd.DataFrame(X).assign(who=1), y, groups="who"), "set_index"),
         (lambda m: Model("morl").fit(X, y), "unknown wavelet"),
         (lambda m: Model(sharing="level").fit(X, y), "unknown sharing"),
         (lambda m: Model(max_iter=0).fit(X, y), "max_iter"),
