@@ -92,8 +92,9 @@ def lit_tree(
         edges = [places[[parents[node], node]] for node in range(1, len(parents))]
         below.add_collection(LineCollection(edges, colors=GREY, linewidths=0.6, zorder=1))
         size = min(150, (480 / len(wave)) ** 2)
+        x, y = places.T
         nodes = below.scatter(
-            *places.T, size, large, cmap=_LIT, vmin=0, vmax=1, edgecolors=GREY, linewidths=0.6
+            x, y, size, large, cmap=_LIT, vmin=0, vmax=1, edgecolors=GREY, linewidths=0.6
         )
         below.set(xlim=above.get_xlim(), ylim=(depth.max() + 0.5, -0.5))
         below.set(xlabel="point", ylabel="level", yticks=np.unique(depth))

@@ -69,7 +69,7 @@ def make_complex_waves(
     a, b = random.uniform(0, 2 * np.pi, (2, n, 1))
     curves = _CURVES[shape](np.linspace(0, 2 * np.pi, points), a, b)
     errors = random.uniform(-1, 1, (n, points)) + moved * shift
-    return curves + tolerance * errors, (~moved.any(axis=1)).astype(np.intp)
+    return curves + tolerance * errors, np.where(moved.any(axis=1), 0, 1)
 
 
 def fault_places(
