@@ -23,7 +23,7 @@ def _repeated_in_step(sizes: Integers) -> bool:
     times, k f[k]^2 is at most about (k + 1) f[k - 1] f[k + 1].
     """
     f = np.append(np.bincount(sizes), 0).astype(float)
-    k = 2 + np.flatnonzero(f[2:] >= 10)
+    k = 2 + np.flatnonzero(f[2:] >= 15)
     return bool((k * f[k] ** 2 > 2 * (k + 1) * (f[k - 1] + 3) * (f[k + 1] + 3)).any())
 
 

@@ -17,7 +17,9 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from reprolib.inputs.names import check_name
 
 MOST_POINTS = 100_000
-_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list)} | {"Literal": Literal}
+_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list, dict)} | {
+    "Literal": Literal
+}
 _NOTHING = (None, "null", "None", "~")
 
 
@@ -36,6 +38,8 @@ def _as_text(value: Any) -> Any:
     """`value` with its scalars as text, so that it reads as it would on the command line."""
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _as_text(item) for key, item in value.items()}
     return [_as_text(item) for item in value] if isinstance(value, list | tuple) else str(value)
 
 
@@ -55,7 +59,9 @@ class Parameter:
         if type(None) in get_args(kind) and value in _NOTHING:
             return None
         try:
-            if isinstance(value, str) and "list[" in self.annotation:
+            if isinstance(value, str) and (
+                "list[" in self.annotation or "dict[" in self.annotation
+            ):
                 value = _parse_yaml(value)
                 if isinstance(value, str):  # a list of one needs no brackets, but a list does
                     value = value if "," in value else [value]
@@ -64,9 +70,9 @@ class Parameter:
             cause = error.errors()[0]["msg"].replace("finite number", "number, not NaN or infinity")
         except ValueError as error:
             cause = str(error)
+        example = "" if self.default is None else f", as in {self.default!r}"
         raise ValueError(
-            f"parameter {self.name} must be {self.annotation}, as in {self.default!r}; "
-            f"found {given!r} ({cause[0].lower()}{cause[1:]})"
+            f"parameter {self.name} must be {self.annotation}{example}; found {given!r} ({cause[0].lower()}{cause[1:]})"
         )
 
 

@@ -47,8 +47,7 @@ def _on_cluster(
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
         raise ValueError("--scheduler needs Dask: install reprolib with the extra [dask]") from None
-    for name in ("distributed", "tornado", "asyncio"):  # a lost connection fills pages
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    logging.disable(logging.CRITICAL)  # a lost connection would fill pages with tracebacks
     try:
         client = Client(scheduler, timeout=_PATIENCE)
     except OSError as error:

@@ -54,7 +54,7 @@ def _cells(results: Values) -> Iterator[tuple[str, Any, str, Any]]:
 
 
 def _flat(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
 
 
 @dataclass(frozen=True)
