@@ -11,8 +11,9 @@ test: lint
 	$(BIN)/pytest -q -n 2
 	$(BIN)/reprolib verify
 
-# Opens every page of the built site in Chromium.
-test-site: book
+# Builds the site with Python in the page, which needs npm, and opens every page in Chromium.
+test-site: $(READY)
+	$(BIN)/reprolib build --live
 	$(BIN)/pytest -q -rs tests/site
 
 bench: $(READY)

@@ -7,9 +7,11 @@ parts:
       - file: notebooks/bayes_decision
       - file: notebooks/rough_sets
       - file: notebooks/sequential_three_way
+      - file: notebooks/priced_tests
   - caption: Learning from context
     chapters:
       - file: notebooks/context_tree
+      - file: notebooks/hidden_markov_tree
       - file: notebooks/scene_context
       - file: notebooks/dynamic_bayes
   - caption: In closing
@@ -28,4 +30,7 @@ parts:
       - file: ledger
       - file: limits
       - file: measurements
+  - caption: Appendix
+    chapters:
+      - file: scoreboard
       - file: api

@@ -24,6 +24,7 @@ class Interval:
 
     Examples
     --------
+    >>> from reprolib.evaluation.intervals import Interval
     >>> f"{Interval(0.05, 0.02):+.2f}"
     '+0.05 ± 0.02'
     """
@@ -62,6 +63,7 @@ class Interval:
 
         Examples
         --------
+        >>> from reprolib.evaluation.intervals import Interval
         >>> [Interval(mean, 0.02).verdict(matters=0.01) for mean in (0.05, 0.0, -0.015)]
         ['supported', 'inconclusive', 'unsupported']
         """
@@ -91,6 +93,7 @@ def interval(values: ArrayLike, groups: ArrayLike | None = None) -> Interval:
 
     Examples
     --------
+    >>> from reprolib.evaluation.intervals import interval
     >>> gain = interval([1, 2, 3])
     >>> f"{gain:+.2f}", gain.positive
     ('+2.00 ± 2.48', False)
@@ -123,6 +126,7 @@ def accuracy_gain(right: ArrayLike, rival_right: ArrayLike) -> Interval:
 
     Examples
     --------
+    >>> from reprolib.evaluation.intervals import accuracy_gain
     >>> f"{accuracy_gain([True] * 9 + [False], [True] * 6 + [False] * 4):+.2f}"
     '+0.30 ± 0.34'
     """

@@ -25,6 +25,7 @@ Categorical = Sequence[Hashable] | Literal["all"] | None
 
 _FLOATS = ("floating", "mixed-integer-float", "decimal")
 _MARKERS = BLANKS | MISSING_NUMBERS
+_GLANCE = 10  # cells that suffice to dismiss a column of words
 _FEW_NUMBERS = 12  # no more than this may be the names of categories
 _TIMES = ("datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period")
 
@@ -76,6 +77,9 @@ def _without_markers(column: "pd.Series[Any]") -> "pd.Series[Any]":
 def _holds_numbers(name: Hashable, column: "pd.Series[Any]", kind: str) -> bool:
     """Whether a column of text or mixed values is really one of measurements."""
     if kind not in ("string", "mixed", "mixed-integer"):
+        return False
+    glance = [cell for cell in column.array[:_GLANCE] if isinstance(cell, str) and cell.isalpha()]
+    if len(glance) > _GLANCE / 2 and _MARKERS.isdisjoint(glance):
         return False
     distinct = pd.Series(column.dropna().unique(), dtype=object)
     values = _without_markers(distinct).dropna()

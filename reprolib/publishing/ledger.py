@@ -86,6 +86,7 @@ def matches(printed: str, computed: Any) -> bool:
 
     A list is printed with commas between its items, and nothing for a blank.
 
+    >>> from reprolib.publishing.ledger import matches
     >>> matches("1.091", 12 / 11), matches("1.092", 12 / 11), matches("x1, 50%,", ["x1", 0.5, None])
     (True, False, True)
     """
@@ -118,7 +119,40 @@ class Finding:
 
 
 class Ledger:
-    """Takes the computed side of each claim from a notebook, and shows the verdict there."""
+    """Takes the computed side of each claim from a notebook, and shows the verdict there.
+
+    A notebook gets its ledger from `Page.read_parameters`.
+
+    Parameters
+    ----------
+    entries : mapping
+        Each claim's entry, by its id.
+    changed : collection of str
+        The parameters that differ from the book's. Claims that depend on one are not applicable.
+    show : callable
+        Receives each claim as it gets its verdict.
+
+    Attributes
+    ----------
+    findings : dict
+        Each claim's ``entry``, ``computed`` value and ``verdict``, by its id.
+
+    Examples
+    --------
+    >>> from reprolib.evaluation.intervals import interval
+    >>> from reprolib.publishing.ledger import Entry, Ledger
+    >>> entry = Entry(where="page 1", claim="Dice", printed="3.5", data="original",
+    ...               expect="reproduced")
+    >>> ledger = Ledger({"dice": entry}, [], lambda finding: print(finding.verdict))
+    >>> ledger.record("dice", 3.5)
+    reproduced
+    >>> ledger.judge("dice", 3.5 > 3, "the mean is above 3")
+    supported
+    >>> ledger.compare("dice", interval([0.3, -0.1, 0.2]), 0.01, "three seeds")
+    inconclusive
+    >>> ledger.challenge("dice", True, "a loaded die")
+    refuted
+    """
 
     def __init__(
         self,
@@ -137,6 +171,13 @@ class Ledger:
         """Set a number, a text or a list of them beside the printed value.
 
         An entry without a printed value is ``uncheckable``; one with a benchmark is ``external``.
+
+        Parameters
+        ----------
+        key : str
+            The claim's id.
+        computed : number, str or list, optional
+            Our value. For a claim with nothing to compare, a remark or the result in words.
         """
         entry, value = self._entry(key), plain(computed)
         verdict: Verdict | None
@@ -151,15 +192,46 @@ class Ledger:
         self._settle(key, value, verdict)
 
     def judge(self, key: str, holds: object, evidence: str) -> None:
-        """Say whether a trend or property holds in our experiment, and on what evidence."""
+        """Say whether a trend or property holds in our experiment, and on what evidence.
+
+        Parameters
+        ----------
+        key : str
+            The claim's id.
+        holds : bool
+        evidence : str
+            What was found, in words and numbers.
+        """
         self._settle(key, evidence, "supported" if _truth(holds, key) else "unsupported")
 
     def compare(self, key: str, gain: "Interval", matters: float, evidence: str) -> None:
-        """Judge a claim that something beats a rival or rises, by the interval of its `gain`."""
+        """Judge a claim that something beats a rival or rises, by the interval of its `gain`.
+
+        Parameters
+        ----------
+        key : str
+            The claim's id.
+        gain : Interval
+            The paired gain over the rival, with its 95% interval.
+        matters : float
+            The smallest gain that would matter; see `Interval.verdict`.
+        evidence : str
+            What was found, in words and numbers.
+        """
         self._settle(key, evidence, gain.verdict(matters))
 
     def challenge(self, key: str, counterexample: object, evidence: str) -> None:
-        """Say whether a search for a counterexample to a general statement found one."""
+        """Say whether a search for a counterexample to a general statement found one.
+
+        Parameters
+        ----------
+        key : str
+            The claim's id.
+        counterexample : bool
+            Whether one was found that meets every condition that the source states.
+        evidence : str
+            What was found, in words and numbers.
+        """
         self._settle(key, evidence, "refuted" if _truth(counterexample, key) else "supported")
 
     def _entry(self, key: str) -> Entry:

@@ -5,6 +5,7 @@ A declaration is ``name: type = literal``, with its meaning in the comment above
 
 import ast
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
@@ -17,9 +18,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from reprolib.inputs.names import check_name
 
 MOST_POINTS = 100_000
-_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list, dict)} | {
-    "Literal": Literal
-}
+_TYPES = {"Literal": Literal} | {t.__name__: t for t in (bool, int, float, str, list, dict)}
 _NOTHING = (None, "null", "None", "~")
 
 
@@ -59,9 +58,7 @@ class Parameter:
         if type(None) in get_args(kind) and value in _NOTHING:
             return None
         try:
-            if isinstance(value, str) and (
-                "list[" in self.annotation or "dict[" in self.annotation
-            ):
+            if isinstance(value, str) and re.search(r"(list|dict)\[", self.annotation):
                 value = _parse_yaml(value)
                 if isinstance(value, str):  # a list of one needs no brackets, but a list does
                     value = value if "," in value else [value]
@@ -72,7 +69,8 @@ class Parameter:
             cause = str(error)
         example = "" if self.default is None else f", as in {self.default!r}"
         raise ValueError(
-            f"parameter {self.name} must be {self.annotation}{example}; found {given!r} ({cause[0].lower()}{cause[1:]})"
+            f"parameter {self.name} must be {self.annotation}{example}; found {given!r} "
+            f"({cause[0].lower()}{cause[1:]})"
         )
 
 

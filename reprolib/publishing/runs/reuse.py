@@ -26,7 +26,8 @@ def digest(state: object) -> str:
 
 def library_digest() -> str:
     """A hash of reprolib's own code."""
-    code = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pyi")]  # the stub binds the public names
+    # The stub binds the public names, and the sliders' script is stored in executed notebooks.
+    code = (path for ending in ("py", "pyi", "js") for path in PACKAGE.rglob(f"*.{ending}"))
     paths = (path for path in code if PACKAGED_BOOK not in path.parents)
     return digest({path.relative_to(PACKAGE).as_posix(): sha256(path) for path in paths})
 
