@@ -391,8 +391,8 @@ class HiddenMarkovTreeClassifier(ClassifierMixin, BaseEstimator):
         """
         log_likelihood = self.log_likelihood(X)
         if self._tempering is None:
-            return posterior(self.class_prior_, log_likelihood, log=True)
-        return np.asarray(self._tempering(log_likelihood))
+            return np.asarray(posterior(self.class_prior_, log_likelihood, log=True))
+        return self._tempering(log_likelihood)
 
     def predict(self, X: Table) -> NDArray[Any]:
         """The most probable class of each wave.
