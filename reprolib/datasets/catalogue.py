@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from reprolib.files import book_root, sha256
-from reprolib.inputs.roles import ID, TIME
-from reprolib.io.table import Column, column_name
+from reprolib.inputs.names import column_position
+from reprolib.inputs.roles import ID, TIME, index_of
+from reprolib.io.grid import Column
 
 
 def _catalogue() -> dict[str, dict[str, Any]]:
@@ -15,9 +16,21 @@ def _catalogue() -> dict[str, dict[str, Any]]:
 
 
 def list_datasets() -> pd.DataFrame:
-    """The catalogue, indexed by name: each data set's origin, credit, licence and checksum.
+    """The data sets that come with the book.
 
-    >>> list_datasets().loc["ionosphere", "credit"]
+    Returns
+    -------
+    DataFrame
+        Each data set's origin, credit, licence and checksum, indexed by its name.
+
+    See Also
+    --------
+    load_dataset : Load one of them.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> rl.list_datasets().loc["ionosphere", "credit"]
     'Sigillito, Wing, Hutton and Baker 1989'
     """
     entries = _catalogue()
@@ -33,17 +46,19 @@ def load(
     if sha256(path) != entry["sha256"]:
         raise ValueError(f"{path} has changed: its checksum is not the one in catalogue.toml")
     left_out = {entry[key]: why for key, why in {"time": TIME, "id": ID}.items() if key in entry}
-    table = pd.read_csv(
-        path, index_col=next(iter(left_out), None), keep_default_na=False, na_values=[""]
-    )
-    label = entry["target"] if target is None else column_name(target, list(table.columns))
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    columns, names = list(table), [name for name in table if name not in left_out]
+    if (index := index_of(table, left_out)) is not None:
+        table.index = index
+    label = entry["target"] if target is None else names[column_position(target, names)]
     if isinstance(entry["target"], list) and target is not None:
         left_out |= {other: "another target" for other in entry["target"] if other != label}
     X = table.drop(columns=label).drop(columns=list(left_out), errors="ignore")
     X.attrs = {
         "left_out": left_out,
         "notes": [],
-        "columns": [*filter(None, table.index.names), *table],
+        "unlabelled": (),
+        "columns": columns,
         "target": label,
         "sha256": entry["sha256"],
     }

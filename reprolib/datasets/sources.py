@@ -15,9 +15,10 @@ import pandas as pd
 from reprolib.datasets import catalogue, uci
 from reprolib.files import sha256, split_options
 from reprolib.inputs.names import check_name
-from reprolib.io.table import Column, about, column_name, from_grid, read_table
+from reprolib.io.grid import Column, Options
+from reprolib.io.table import about, read_table, split_table
 
-_LISTS = ("missing", "categorical", "keep", "drop")
+_LISTS = ("missing", "categorical", "numeric", "keep", "drop")
 
 
 def options_for(reader: Callable[..., Any], query: str) -> dict[str, Any]:
@@ -42,11 +43,32 @@ def load_dataset(
 ) -> "tuple[pd.DataFrame, pd.Series[Any] | pd.DataFrame]":
     """The attributes and the target of a data set in the catalogue, at UCI, or in a file.
 
-    A time or id column becomes the index, and a catalogue entry with several targets gives them
-    as a DataFrame. ``X.attrs`` is as for `read_table`, with the file's checksum as ``"sha256"``.
     A UCI data set is downloaded once, into ``$REPROLIB_CACHE`` or the user's cache folder.
 
-    >>> X, y = load_dataset("ionosphere")
+    Parameters
+    ----------
+    source : str or path
+        A name from `list_datasets`, ``"uci:ID"``, or a file. Options of `read_table` may follow a
+        question mark, as in ``"scores.csv?header=false&drop=3,4"``.
+    target : column, optional
+        The class column, by name or by position from 0, if it is not the usual one.
+
+    Returns
+    -------
+    X : DataFrame
+        The attributes, with time and id columns as the index. ``X.attrs`` is as for `read_table`,
+        with the file's checksum as ``"sha256"``.
+    y : Series or DataFrame
+        The labels. A catalogue entry with several targets gives a DataFrame.
+
+    See Also
+    --------
+    read_table : The options, and how a file is read.
+
+    Examples
+    --------
+    >>> import reprolib as rl
+    >>> X, y = rl.load_dataset("ionosphere")
     >>> X.shape, sorted(set(y))
     ((351, 34), ['bad', 'good'])
     """
@@ -57,13 +79,9 @@ def load_dataset(
         return catalogue.load(name, **options_for(catalogue.load, query) | chosen)
     if name.lower().startswith("uci:"):
         with about(name):
-            options, path = options_for(from_grid, query) | chosen, uci.cached_file(name[4:])
-            grid, others = uci.open_uci(path, "target" in options)
-            label = column_name(options.get("target", grid.target), list(grid.columns))
-            unwanted = [other for other in others if other not in (label, *options.get("keep", ()))]
-            options["drop"] = [*unwanted, *options.get("drop", ())]
-            X, y = from_grid(grid, **options)
-        X.attrs["left_out"] |= dict.fromkeys(unwanted, "not a feature, according to UCI")
+            options = Options(**options_for(read_table, query) | chosen)
+            grid, path = uci.read_uci(name[4:], options)
+            X, y = split_table(grid, options)
     else:
         path = Path(name).expanduser()
         if not path.is_file():

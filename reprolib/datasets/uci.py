@@ -1,69 +1,79 @@
 """Data sets from the UCI Machine Learning Repository, by id, kept in a local cache."""
 
 import json
-import socket
+from dataclasses import replace
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
+from urllib.request import urlopen
 
 from reprolib.files import cache_folder, replace_file
-from reprolib.io.delimited import split
-from reprolib.io.formats import check_size
-from reprolib.io.grid import Grid, Layout, from_lines
+from reprolib.inputs.roles import ID, TIME
+from reprolib.io.formats import LARGEST_FILE, check_size, read_text
+from reprolib.io.grid import Grid, Options
 
 TIMEOUT = 30  # seconds of silence after which the server is given up
+_NO_FEATURE = "not a feature, according to UCI"
+
+
+def _fetch(address: str) -> bytes:
+    if not address.startswith(("https://", "http://")):
+        raise ValueError(f"{address!r} is no web address")
+    with urlopen(address, timeout=TIMEOUT) as reply:
+        data: bytes = reply.read(LARGEST_FILE + 1)
+        if reply.length and len(data) <= LARGEST_FILE:
+            raise ValueError("the download broke off")
+    return data
 
 
 def _download(number: int) -> dict[str, Any]:
+    """UCI's list of variables, and its file byte for byte.
+
+    ucimlrepo gives the file only as pandas reads it, without words such as "None" and "NA".
+    """
     import ucimlrepo
 
-    before = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(TIMEOUT)  # ucimlrepo has no time-out of its own
     try:
-        reply = ucimlrepo.fetch_ucirepo(id=number)
-    except ucimlrepo.fetch.DatasetNotFoundError as error:
-        raise ValueError(f"UCI has no table of this id, or its download failed ({error})") from None
-    except (OSError, HTTPException, ValueError, KeyError) as error:
+        reply = json.loads(_fetch(f"{ucimlrepo.fetch.API_BASE_URL}?id={number}"))
+        address = reply["status"] == 200 and reply["data"]["data_url"]
+        data = _fetch(address) if address else b""
+        variables = reply["data"]["variables"] if address else []
+    except (OSError, HTTPException, ValueError, KeyError, TypeError) as error:
         raise ValueError(
             f"it is not in the local cache, and UCI cannot be reached or gave no valid reply "
             f"({error}); download the file and give its path instead"
         ) from None
-    finally:
-        socket.setdefaulttimeout(before)
-    variables = reply.variables.reindex(columns=["name", "role", "type"]).astype(str).fillna("")
-    return {
-        "variables": variables.to_dict("records"),
-        "csv": reply.data.original.to_csv(index=False),
-    }
+    if not data:
+        raise ValueError("UCI has no table of this id")
+    check_size(len(data))
+    return {"variables": variables, "file": data.decode("latin-1")}  # a character for each byte
 
 
-def cached_file(text: str) -> Path:
-    """The cached copy of the data set with the id `text`, downloaded if need be."""
-    if not text.isdecimal():
+def read_uci(number: str, options: Options) -> tuple[Grid, Path]:
+    """A data set with the roles that UCI declares, and its cached copy, downloaded if need be."""
+    if not number.isdecimal():
         raise ValueError("a UCI id is a whole number, as in uci:52")
-    path = cache_folder() / f"uci-{int(text)}.json"
-    if not path.exists():
-        replace_file(path, json.dumps(_download(int(text))))
-    return path
-
-
-def open_uci(path: Path, target_given: bool) -> tuple[Grid, list[str]]:
-    """A cached data set, and the columns that UCI calls neither feature nor target."""
-    check_size(path.stat().st_size)
+    path = cache_folder() / f"uci-{int(number)}.json"
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(path.read_bytes()) if path.exists() else {}
     except ValueError:
         raise ValueError(f"its cached copy is damaged; delete {path}") from None
-    grid = from_lines(list(split(stored["csv"], ",")), Layout(header=True))
-    variables = [variable for variable in stored["variables"] if variable["name"] in grid.columns]
-    targets = [variable["name"] for variable in variables if variable["role"] == "Target"]
-    if len(targets) != 1 and not target_given:
+    if "file" not in stored:
+        replace_file(path, json.dumps(stored := _download(int(number))))
+    names = [str(variable["name"]).strip() for variable in stored["variables"]]
+    options = replace(options, header=True) if options.header is None else options
+    grid = read_text(stored["file"].encode("latin-1"), options)
+
+    variables = {n: v for n, v in zip(names, stored["variables"], strict=True) if n in grid.columns}
+    targets = [name for name, variable in variables.items() if variable["role"] == "Target"]
+    if len(targets) != 1 and options.target is None:
         raise ValueError(f"UCI lists the targets {targets}; name one column with target=")
-    grid.target = targets[0] if len(targets) == 1 else None
-    grid.nominal = {variable["name"] for variable in variables if variable["type"] == "Categorical"}
-    for name in targets:  # Adult's labels come with and without a full stop
-        labels = set(grid.columns[name])
-        for label in (label for label in labels if f"{label}." in labels):
-            grid.columns[name][grid.columns[name] == f"{label}."] = label
-            grid.notes.append(f"the label {label + '.'!r} was read as {label!r}")
-    return grid, [variable["name"] for variable in variables if variable["role"] != "Feature"]
+    grid.target = next(iter(targets), None)
+    for name, variable in variables.items():
+        if variable.get("type") == "Date" and variable["role"] in ("ID", "Other"):
+            grid.roles[name] = TIME
+        elif variable["role"] != "Feature":
+            grid.roles[name] = ID if variable["role"] == "ID" else _NO_FEATURE
+        if variable.get("type") == "Categorical":
+            grid.nominal[name] = []
+    return grid, path

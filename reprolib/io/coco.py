@@ -13,10 +13,16 @@ from reprolib.scenes.annotated import Scenes, presence_of
 from reprolib.scenes.boxes import check_table
 
 
+def _without_outline(record: dict[str, Any]) -> dict[str, Any]:
+    """Outlines are most of a large file, so only whether there was one is kept."""
+    if "segmentation" in record:
+        record["segmentation"] = bool(record["segmentation"])
+    return record
+
+
 def _load(path: Path) -> Any:
     try:
-        # Outlines are most of a large file, and are dropped as they are read.
-        return json.loads(path.read_bytes(), object_hook=lambda r: (r.pop("segmentation", 0), r)[1])
+        return json.loads(path.read_bytes(), object_hook=_without_outline)
     except ValueError as error:
         raise ValueError(f"{path} is not JSON: {error}") from None
 
@@ -44,15 +50,22 @@ def _tidy(
     records: Any, extra: list[str], heights: "pd.Series[Any]", names: "pd.Series[Any]", place: str
 ) -> pd.DataFrame:
     """A tidy table, with a row for each record."""
+    entries = [r for r in records if isinstance(r, dict)] if isinstance(records, list) else []
+    if any(r.get("segmentation") for r in entries) and not any(r.get("bbox") for r in entries):
+        raise ValueError(
+            f"{place} has masks (segmentation) but no boxes (bbox); use the detector's box "
+            "results, or add each mask's box with pycocotools.mask.toBbox"
+        )
     given = _records(records, ["image_id", "category_id", "bbox", *extra], place)
     for key, known in (("image_id", heights), ("category_id", names)):
         if (unknown := ~given[key].isin(known.index)).any():
             row = int(unknown.argmax())
             raise ValueError(f"{place}: entry {row} has the unknown {key} {records[row][key]!r}")
-    for row, box in enumerate(given["bbox"]):
+    boxes = [[0, 0, 0, 0] if box == [] else box for box in given["bbox"]]
+    for row, box in enumerate(boxes):
         if not isinstance(box, list) or len(box) != 4:
             raise ValueError(f"{place}: the bbox of entry {row} is not [x, y, width, height]")
-    corners = as_floats(given["bbox"].tolist() or np.empty((0, 4)), f"{place}: bbox", (2,))
+    corners = as_floats(boxes or np.empty((0, 4)), f"{place}: bbox", (2,))
     return pd.DataFrame(
         {"image": given["image_id"], "class": given["category_id"].map(names)}
         | dict(zip(["x", "y", "width", "height"], corners.T, strict=True))
@@ -77,7 +90,8 @@ def read_coco(
     detections : path, optional
         A list of objects with ``image_id``, ``category_id``, ``bbox`` and ``score``.
     skip_empty : bool
-        Leave out boxes and windows without width or height, which are otherwise an error.
+        Leave out boxes and windows that are ``[]`` or lack width or height, which are otherwise
+        an error.
 
     Returns
     -------
@@ -85,6 +99,22 @@ def read_coco(
         ``presence`` has every image and category in the file's order, by id and by name; categories
         that share a name get their id added to it. A crowd (``iscrowd``) or a skipped box makes its
         class present, but is not in ``boxes``.
+
+    Examples
+    --------
+    >>> import json
+    >>> from pathlib import Path
+    >>> from tempfile import mkdtemp
+    >>> import reprolib as rl
+    >>> content = {
+    ...     "images": [{"id": 1, "height": 480}, {"id": 2, "height": 480}],
+    ...     "categories": [{"id": 5, "name": "cup"}],
+    ...     "annotations": [{"image_id": 2, "category_id": 5, "bbox": [10, 20, 30, 40]}],
+    ... }
+    >>> path = Path(mkdtemp()) / "annotations.json"
+    >>> _ = path.write_text(json.dumps(content))
+    >>> rl.read_coco(path).presence["cup"].tolist()
+    [0, 1]
     """
     path = Path(annotations).expanduser()
     content = _load(path)
@@ -98,8 +128,8 @@ def read_coco(
         empty = (table[["width", "height"]] <= 0).any(axis=1)
         if empty.any() and not skip_empty:
             raise ValueError(
-                f"{place}: entry {empty.idxmax()} has a box whose width or height is not above 0; "
-                "skip_empty=True leaves such boxes out"
+                f"{place}: entry {empty.idxmax()} has a box that is empty, or whose width or "
+                "height is not above 0; skip_empty=True leaves such boxes out"
             )
         return check_table(
             table[~empty].reset_index(drop=True), str(place), scored="score" in table

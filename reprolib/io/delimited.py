@@ -1,75 +1,178 @@
-"""Text files whose fields are set apart by commas, semicolons, tabs, bars or spaces."""
+"""Text whose fields are set apart by commas, semicolons, tabs, bars or spaces.
+
+The layout is settled on the first lines, and pandas parses the rest. pandas would pad a short line
+and drop a leading zero without a word, so `_scans` looks for those.
+"""
 
 import csv
-from collections import Counter
-from collections.abc import Iterator
-from io import BytesIO, TextIOWrapper
+import re
+import warnings
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from io import BytesIO, StringIO, TextIOWrapper
 from itertools import islice
+from typing import Any
 
-from charset_normalizer import from_bytes
+import numpy as np
+import pandas as pd
 
-from reprolib.io.grid import Line
+from reprolib.inputs.text import BLANKS, MISSING_NUMBERS
+from reprolib.io._scans import count_leading_zeros, count_regular_lines
+from reprolib.io.grid import Cells, Grid, Options, unique_names
+from reprolib.io.layout import TOTAL, Layout, Line, data_lines, find_layout, usual_width
+from reprolib.io.values import decimal_marks
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 _SEPARATORS = "\t;|,\N{FULLWIDTH COMMA}"  # of two that fit equally well, the first
-_SAMPLE = 300
-_REMEMBERED = 200_000
+_SAMPLE_LINES, _SAMPLE_BYTES = 100, 100_000
 
 
-def decode(data: bytes, encoding: str | None) -> str:
-    """The text of a file."""
-    try:
-        text = (
-            data.decode(encoding)
-            if encoding
-            else min(
-                from_bytes(data, cp_isolation=_ENCODINGS, threshold=1),
-                # Best first, but bytes are not valid UTF-8 by accident, however odd the words look.
-                key=lambda match: "utf_8" not in match.could_be_from_charset,
-                default=None,
-            )
-        )
-    except (LookupError, UnicodeError) as error:
-        raise ValueError(f"it cannot be read with encoding={encoding!r}: {error}") from None
-    if text is None or "\0" in str(text):
-        raise ValueError("it is not text in a common encoding; if it is text, pass encoding=")
-    return str(text).removeprefix("\ufeff")
-
-
-def split(text: str, sep: str, *, strict: bool = True) -> Iterator[Line]:
+def _split(data: bytes, sep: str, strict: bool = True) -> Iterator[Line]:
     """The lines that are not blank. The separator " " is any run of spaces and tabs."""
-    source = TextIOWrapper(BytesIO(text.encode()), "utf-8")  # a quarter the size of a StringIO
-    lines = (line.strip().replace("\t", " ") for line in source) if sep == " " else source
-    reader = csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
-    start = 1
-    seen: dict[str, str] = {}  # equal cells share one string, which saves most of the memory
+    text = TextIOWrapper(BytesIO(data), "utf-8")
+    lines = (line.replace("\t", " ").strip(" \n") for line in text) if sep == " " else text
+    number = 0
     try:
-        for cells in reader:
+        reader = csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
+        for number, cells in enumerate(reader, 1):
             if any(map(str.strip, cells)):
-                yield start, list(map(seen.setdefault, cells, cells))
-            if len(seen) > _REMEMBERED:
-                seen.clear()
-            start = reader.line_num + 1
+                yield number, cells
     except csv.Error as error:
-        raise ValueError(f"line {start} has a faulty quotation ({error})") from None
+        if strict:
+            raise ValueError(f"line {number + 1} has a faulty quotation ({error})") from None
 
 
-def _fit(text: str, sep: str) -> tuple[float, int]:
-    """How many lines have the most usual number of fields, as a share, and that number."""
-    widths = [len(cells) for _, cells in islice(split(text, sep, strict=False), _SAMPLE)]
-    if not widths:
-        return 0, 0
-    usual = Counter(reversed(widths)).most_common(1)[0][0]
-    widths = widths[min(widths.index(usual), len(widths) // 2) :]  # titles have no say
-    return (widths.count(usual) / len(widths) if usual > 1 else 0), usual
+def _find_separator(data: bytes, count: int) -> str:
+    """The separator that cuts most of the first `count` lines into the same number of fields."""
+
+    def fit(sep: str) -> tuple[int, int]:
+        occurs = sep == " " or sep.encode() in data[:_SAMPLE_BYTES]
+        lines = list(islice(_split(data, sep, strict=False), count if occurs else 0))
+        if not lines or (usual := usual_width(lines)) == 1:
+            return 0, 1
+        return sum(len(cells) == usual for _, cells in lines), usual
+
+    fits = {sep: fit(sep) for sep in _SEPARATORS}
+    if (best := max(fits, key=lambda sep: fits[sep][0])) != "\t":
+        return best
+    (even, width), (even_by_tabs, width_by_tabs) = fit(" "), fits[best]  # tabs may be doubled
+    return " " if even > even_by_tabs and (width <= width_by_tabs or not even_by_tabs) else best
 
 
-def find_separator(text: str) -> str:
-    """The separator that cuts the lines into the most even number of fields."""
-    sample = text[:120_000]  # less than the longest field that the csv module takes
-    sample = sample if len(text) == len(sample) else sample.rpartition("\n")[0] or sample
-    fits = {sep: _fit(sample, sep) for sep in _SEPARATORS}
-    best = max(fits, key=lambda sep: fits[sep][0])
-    spaces = _fit(sample, " ")
-    doubled_tabs = best == "\t" and spaces[0] > fits[best][0] and spaces[1] <= fits[best][1]
-    return " " if doubled_tabs or (spaces[0] and not fits[best][0]) else best
+def _find_rows(data: bytes, sep: str, layout: Layout) -> tuple[int, Cells, bool]:
+    """The byte from which to parse, the lines of data, and whether those are all that follow."""
+    first = layout.sample[0][0]
+    above = list(islice(BytesIO(data), first - 1))
+    start, last = sum(map(len, above)), data[data.rfind(b"\n") + 1 :].decode()
+    repeated = any(line.strip() and data.find(b"\n" + line.strip(), start) >= 0 for line in above)
+    suspect = repeated or TOTAL.match(last) or sep == " "
+    if not suspect and (count := count_regular_lines(data, start, sep, layout.width)):
+        return start, np.arange(first, first + count), True
+    below = (line for line in _split(data, sep) if line[0] >= first)
+    return 0, np.array(data_lines(below, layout)), False
+
+
+@dataclass(frozen=True)
+class _Parser:
+    """pandas' parser, set up for one file."""
+
+    data: bytes
+    sep: str
+    start: int
+    lines: Cells
+    is_regular: bool
+    decimal: str
+    markers: Collection[str]
+
+    def parse(self, positions: Collection[int], numeric: Collection[int] = ()) -> dict[int, Cells]:
+        """Some columns: as numbers those of `numeric` that turn out to be so, the rest as text."""
+        if not positions:
+            return {}
+        (stream := BytesIO(self.data)).seek(self.start)
+        skipped = None if self.is_regular else np.delete(np.arange(self.lines[-1]), self.lines - 1)
+        is_padded = f"{self.sep} ".encode() in self.data[:_SAMPLE_BYTES]
+        is_padded |= b'"' in self.data and b' "' in self.data
+        markers: Any = self.markers
+        if not MISSING_NUMBERS.isdisjoint(markers):  # among words, "NA" is a word
+            markers = dict.fromkeys(numeric, markers)
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            table = pd.read_csv(
+                stream,
+                sep=r"\s+" if self.sep == " " else self.sep,
+                decimal=self.decimal,
+                header=None,
+                skiprows=None if skipped is None else skipped.tolist(),
+                nrows=len(self.lines),
+                usecols=None if self.is_regular and numeric else list(positions),
+                dtype={position: object for position in positions if position not in numeric},
+                na_values=markers,
+                keep_default_na=False,
+                skipinitialspace=is_padded,  # which slows the parser by half
+            )
+        if len(table) != len(self.lines):
+            raise ValueError("its quotation marks or its line ends are inconsistent")
+        return dict(zip(sorted(positions), (c.to_numpy() for _, c in table.items()), strict=True))
+
+    def columns(self, sample: list[tuple[str, ...]]) -> dict[int, Cells]:
+        """Every column: as numbers if all its cells are plain numbers, and otherwise as text."""
+        number = rf"(?![+-]?0\d)[+-]?\d*[{self.decimal}]?\d+(?:[eE][+-]?\d+)? *"
+        plain = re.compile(rf"{number}(?:\n{number})*")
+        glance = ["\n".join(islice((c for c in cs if c not in self.markers), 9)) for cs in sample]
+        numeric = {position for position, text in enumerate(glance) if plain.fullmatch(text)}
+        columns = self.parse(range(len(sample)), numeric)
+        doubtful = {position for position in numeric if columns[position].dtype.kind not in "iuf"}
+        whole = {position for position in numeric if self.decimal not in glance[position]}
+        if whole and (zeros := count_leading_zeros(self.data, self.start, self.sep)):
+            texts = (columns[position] for position in columns.keys() - numeric)
+            joined = ("\n" + "\n".join(map(str, cells)) for cells in texts)
+            if zeros > sum(count_leading_zeros(text.encode(), 0, self.sep) for text in joined):
+                doubtful |= whole  # some leading zero is in none of the columns of text
+        return columns | self.parse(doubtful)
+
+
+def read_cells(rows: Iterable[Iterable[str]], options: Options) -> Grid:
+    """Read a table that is already cut into cells."""
+    csv.writer(text := StringIO()).writerows(rows)
+    return read_delimited(text.getvalue().encode().rstrip(), replace(options, sep=","))
+
+
+def read_delimited(data: bytes, options: Options) -> Grid:
+    """Read UTF-8 text. Columns of plain numbers come as numbers, and all others as their text."""
+    count = min(_SAMPLE_LINES, 20 + data.count(b"\n", 0, _SAMPLE_BYTES))
+    sep = "\t" if options.sep == "\\t" else options.sep or _find_separator(data, count)
+    if len(sep) != 1:
+        raise ValueError(f"sep must be one character; found {sep!r}")
+    if not sep.isascii():  # pandas' quick parser takes separators of one byte
+        return read_cells(csv.reader(StringIO(data.decode()), delimiter=sep), options)
+    if not (top := list(islice(_split(data, sep), count + int(options.header or 0)))):
+        raise ValueError("it holds no table")
+    layout = find_layout(top, options)
+    start, lines, is_regular = _find_rows(data, sep, layout)
+    rows = [cells[: layout.width] for number, cells in layout.sample if number <= lines[-1]]
+
+    marked = (cell for cells in rows for cell in cells if "." in cell or "," in cell)
+    marks = decimal_marks(islice(marked, 100)) or {options.training.get("decimal") or ""}
+    decimal = options.decimal or (marks.pop() if len(marks) == 1 else "")
+    markers = {*BLANKS, *options.markers, *(["NA"] if data.find(b"N", start) >= 0 else [])}
+    markers |= {marker for cells in rows for marker in MISSING_NUMBERS.intersection(cells)}
+    # Where 1.234 is in doubt, the parser gets a mark that no cell has, and leaves such cells alone.
+    mark = decimal or ("\1" if sep == ";" else ".")
+    parser = _Parser(data, sep, start, lines, is_regular, mark, markers)
+    columns = parser.columns(sample := list(zip(*rows, strict=True)))
+
+    header = layout.header or [""] * layout.width
+    kept = [  # a column with neither a name nor a value comes from a stray separator
+        position
+        for position, cells in columns.items()
+        if header[position].strip() or any(sample[position]) or any(cells[pd.notna(cells)])
+    ]
+    place = dict(zip(unique_names([header[position] for position in kept]), kept, strict=True))
+    for marker in sorted(markers & MISSING_NUMBERS):
+        if any(marker in sample[p] for p, cells in columns.items() if cells.dtype != object):
+            layout.notes.append(f"among numbers, {marker} was read as missing")
+
+    def spelling(names: list[str]) -> dict[str, Cells]:
+        texts = parser.parse({place[name] for name in names})
+        return {name: texts[place[name]] for name in names}
+
+    by_name = {name: columns[position] for name, position in place.items()}
+    return Grid(by_name, lines, bool(layout.header), layout.notes, decimal, sep == ";", spelling)

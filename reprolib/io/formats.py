@@ -1,25 +1,29 @@
 """Opening a file of any format that we read, as a `Grid`."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, is_zipfile
 
-import arff
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from reprolib.inputs.frames import cell_text
 from reprolib.inputs.names import check_name
-from reprolib.io.delimited import decode, find_separator, split
-from reprolib.io.grid import Grid, Layout, from_frame, from_lines
-from reprolib.io.values import tidy_numbers
+from reprolib.io.arff import read_arff
+from reprolib.io.delimited import read_cells, read_delimited
+from reprolib.io.grid import Cells, Grid, Options
+from reprolib.io.values import as_integers
 
 LARGEST_FILE = 500_000_000  # bytes, after unpacking
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+_NO_TEXT = "it is not text in a common encoding; if it is text, pass encoding="
 
 
 def check_size(size: int) -> None:
@@ -31,120 +35,125 @@ def check_size(size: int) -> None:
 
 
 def _one_of(parts: Collection[str], wanted: str | None, kind: str) -> str:
-    if wanted is None and len(parts) != 1:
-        raise ValueError(
-            f"it has the {kind}s {list(parts)}; name one with sheet="
-            if parts
-            else "it holds no table"
-        )
-    name = wanted or next(iter(parts))
-    check_name(name, parts, kind)
+    if not parts:
+        raise ValueError("it holds no table")
+    if wanted is None and len(parts) > 1:
+        raise ValueError(f"it has the {kind}s {list(parts)}; name one with sheet=")
+    check_name(name := wanted or next(iter(parts)), parts, kind)
     return name
 
 
-def _workbook(path: Path, layout: Layout) -> Grid:
+def _read_workbook(path: Path, options: Options) -> Grid:
     if is_zipfile(path):
         with ZipFile(path) as archive:
             check_size(sum(part.file_size for part in archive.infolist()))
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False)
-                for name in book.sheet_names
-            }
+            merged = path.suffix.lower() != ".ods"  # calamine cannot list those of OpenDocument
+            every = [book.get_sheet_by_name(n, load_merged_cells=merged) for n in book.sheet_names]
     except CalamineError as error:
         raise ValueError(f"it is not a readable workbook ({error})") from None
-    sheet = sheets[_one_of([name for name in sheets if sheets[name].height], layout.sheet, "sheet")]
-    rows = enumerate(
-        ([*map(cell_text, row)] for row in sheet.to_python()), (sheet.start or (0,))[0] + 1
-    )
-    return from_lines([line for line in rows if any(map(str.strip, line[1]))], layout)
+    sheets = {sheet.name: sheet for sheet in every if sheet.height}
+    tables = [name for name in sheets if sheets[name].width > 1 and not options.sheet]
+    sheet = sheets[_one_of(tables or sheets, options.sheet, "sheet")]
+    cells = np.array(sheet.to_python(skip_empty_area=False), dtype=object)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if np.count_nonzero(cells[top : top + 1] != "") > 1:  # or else it is a title
+            cells[top : bottom + 1, left : right + 1] = cells[top : top + 1, left : left + 1]
+    grid = read_cells((map(cell_text, row) for row in cells[:, -sheet.width :]), options)
+    grid.notes += [f"the sheet {n} was not used" for n in sheets if tables and n != sheet.name]
+    return grid
 
 
-def _matlab_array(value: Any) -> NDArray[Any] | None:
-    """A variable as a numeric matrix, or as a vector of numbers or of text."""
-    array = np.asarray(value.toarray() if hasattr(value, "toarray") else value).squeeze()
-    if array.ndim in (1, 2) and array.dtype.kind in "biuf":
-        return array.astype(float)
-    if array.ndim == 1 and array.dtype.kind in "UO":
-        return np.array(["".join(map(str, np.ravel(cell))).strip() for cell in array], dtype=object)
-    return None
-
-
-def _matlab(path: Path, layout: Layout) -> Grid:
-    """One matrix, with its labels among its columns or in a vector beside it."""
+def _matlab_variables(path: Path) -> dict[str, Any]:
+    """The variables of a file, with each field of a struct as ``name.field``."""
     from scipy.io import matlab
 
+    def unpacked(name: str, value: Any) -> dict[str, Any]:
+        if isinstance(value, matlab.MatlabOpaque):
+            raise ValueError(
+                "it holds a MATLAB table, string or categorical object, which only MATLAB can "
+                "open; save a matrix made by table2array and labels made by cellstr, or use "
+                "writetable to make a CSV file"
+            )
+        if not (getattr(value, "size", 0) == 1 and value.dtype.names):
+            return {name: value}
+        fields = (unpacked(f"{name}.{key}", value[key].item()) for key in value.dtype.names)
+        return {key: array for field in fields for key, array in field.items()}
+
     try:
-        check_size(sum(8 * int(np.prod(shape)) for _, shape, _ in matlab.whosmat(path)))
-        stored = {name: value for name, value in matlab.loadmat(path).items() if name[:2] != "__"}
+        with suppress(TypeError):  # SciPy cannot list a file that holds an object
+            check_size(sum(8 * int(np.prod(shape)) for _, shape, _ in matlab.whosmat(path)))
+        stored = matlab.loadmat(path)
     except NotImplementedError:
         raise ValueError("it is in MATLAB's format 7.3; save it again with -v7") from None
     except (matlab.MatReadError, OSError, IndexError, TypeError) as error:
         raise ValueError(f"it is not a readable MATLAB file ({error})") from None
-    arrays = {name: array for name in stored if (array := _matlab_array(stored[name])) is not None}
-    chosen = _one_of([name for name in arrays if arrays[name].ndim == 2], layout.sheet, "variable")
+    found = (unpacked(name, value) for name, value in stored.items() if name[:2] != "__")
+    return {name: value for variables in found for name, value in variables.items()}
+
+
+def _read_matlab(path: Path, options: Options) -> Grid:
+    """One matrix, with its labels among its columns or in a vector beside it."""
+    stored, arrays = _matlab_variables(path), dict[str, Cells]()
+    for name, value in stored.items():
+        array = np.asarray(value.toarray() if hasattr(value, "toarray") else value).squeeze()
+        if array.ndim in (1, 2) and array.dtype.kind in "biuf":
+            arrays[name] = array.astype(float, copy=False)
+        elif array.ndim == 1 and array.dtype.kind in "UO":
+            arrays[name] = np.array(["".join(map(str, np.ravel(cell))) for cell in array], object)
+    chosen = _one_of([name for name in arrays if arrays[name].ndim == 2], options.sheet, "variable")
     matrix, notes = arrays[chosen], []
 
     def labels_for(rows: int) -> list[str]:
-        fitting = [
-            name
-            for name, array in arrays.items()
-            if array.shape == (rows,) and len(set(array)) < rows
-        ]
-        return [name for name in fitting if name in layout.expected] or fitting
+        fitting = [n for n, a in arrays.items() if a.shape == (rows,) and len(pd.unique(a)) < rows]
+        return [name for name in fitting if name == options.target] or fitting
 
     if not labels_for(len(matrix)) and labels_for(matrix.shape[1]):
         matrix = matrix.T
         notes.append(f"{chosen} was transposed, to fit its labels")
     if len(labels := labels_for(len(matrix))) > 1:
         raise ValueError(f"any of {labels} may be the labels; name one with target=")
-    notes += [
-        f"the variable {name} was not used" for name in stored if name not in (chosen, *labels)
-    ]
-    columns = {f"column {j}": column for j, column in enumerate(matrix.T)} | {
-        name: arrays[name] for name in labels
-    }
-    table = pd.DataFrame({name: tidy_numbers(column) for name, column in columns.items()})
-    return from_frame(table, named=False, notes=notes)
+    notes += [f"the variable {n} was not used" for n in stored if n not in (chosen, *labels)]
+    columns = {f"column {j}": as_integers(column) for j, column in enumerate(matrix.T)}
+    columns |= {name: as_integers(arrays[name]) for name in labels}
+    return Grid(columns, np.arange(1, len(matrix) + 1), named=False, notes=notes)
 
 
-def _arff(text: str) -> Grid:
-    """ARFF, and KEEL's dialect of it, which adds ranges and the roles of columns."""
-    head, marker, body = re.split(
-        r"(?im)^(\s*@data)", "\n".join(text.splitlines()) + "\n@data", maxsplit=1
-    )
-    output = re.search(r"(?im)^\s*@outputs?\s+([^,\n]*\S)\s*$", head)
-    head = re.sub(r"(?im)^\s*@(inputs?|outputs?)\b.*$", "", head)
-    attribute = r"""(?im)^\s*(@attribute)\s+('[^']*'|"[^"]*"|[^\s{]+)\s*"""
-    head = re.sub(attribute + r"(?:real|integer|numeric)\b.*$", r"\1 \2 numeric", head)
-    head = re.sub(attribute + r"date\b.*$", r"\1 \2 string", head)
-    head = re.sub(attribute + r"(\{.*?\})[ \t]*(?:%.*)?$", r"\1 \2 \3", head)
+def _find_encoding(data: bytes) -> str:
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # The best comes first, but bytes are not valid UTF-8 by accident, however odd the words look.
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    if not fitting:
+        raise ValueError(_NO_TEXT)
+    return "utf_8" if "utf_8" in fitting else fitting[0]
+
+
+def read_text(data: bytes, options: Options) -> Grid:
+    """Read the bytes of a text file, be it ARFF or delimited."""
+    encoding = options.encoding or _find_encoding(data)
     try:
-        parsed = arff.loads(head + marker + body.removesuffix("@data").replace("<null>", "?"))
-    except arff.ArffException as error:
-        raise ValueError(f"it is not valid ARFF or KEEL: {error}") from None
-    kinds = dict(parsed["attributes"])
-    table = pd.DataFrame(parsed["data"], columns=list(kinds))
-    for name in (name for name, kind in kinds.items() if kind == "NUMERIC"):
-        table[name] = tidy_numbers(table[name].to_numpy(float))
-    nominal = {name for name, kind in kinds.items() if isinstance(kind, list)}
-    return from_frame(table, nominal=nominal, target=output[1] if output else None)
+        data = data if encoding == "utf_8" else data.decode(encoding).encode()
+    except (LookupError, UnicodeError) as error:
+        raise ValueError(f"it cannot be read with encoding={encoding!r}: {error}") from None
+    if b"\0" in data:
+        raise ValueError(_NO_TEXT)
+    if re.search(rb"\r[^\n]", data[:10_000]):  # lines that end in a carriage return alone
+        data = re.sub(rb"\r\n?", b"\n", data)
+    data = data.removeprefix(BOM_UTF8)
+    data = data.rstrip(b"\r\n")
+    is_arff = re.match(rb"(?i)(?:\s|%.*+)*+@relation\s", data)
+    grid = read_arff(data.decode()) if is_arff else read_delimited(data, options)
+    if not options.encoding and not encoding.startswith("utf"):  # these two can be confused
+        grid.notes.append(f"the text was read as {encoding}; if words look wrong, pass encoding=")
+    return grid
 
 
-def open_grid(path: Path, layout: Layout) -> Grid:
+def read_file(path: Path, options: Options) -> Grid:
     """Read a file. Workbooks and MATLAB files are known by their suffix, the rest by content."""
     check_size(path.stat().st_size)
     if path.suffix.lower() in _WORKBOOKS:
-        return _workbook(path, layout)
+        return _read_workbook(path, options)
     if path.suffix.lower() == ".mat":
-        return _matlab(path, layout)
-    text = decode(path.read_bytes(), layout.encoding)
-    if re.match(r"(?i)(?:\s|%.*+)*+@relation\s", text):
-        return _arff(text)
-    sep = "\t" if layout.sep == "\\t" else layout.sep or find_separator(text)
-    if len(sep) != 1:
-        raise ValueError(f"sep must be one character; found {sep!r}")
-    grid = from_lines(list(split(text, sep)), layout)
-    grid.point_is_doubtful = sep == ";"
-    return grid
+        return _read_matlab(path, options)
+    return read_text(path.read_bytes(), options)

@@ -2,55 +2,50 @@
 
 import warnings
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import infer_dtype, is_numeric_dtype
+from pandas.api.types import infer_dtype
 
-from reprolib.inputs.roles import EMPTY
-from reprolib.inputs.text import MISSING_NUMBERS
-from reprolib.io.formats import open_grid
-from reprolib.io.grid import Grid, Layout
-from reprolib.io.table import about, style_of
-from reprolib.io.values import Style, check_finite, is_number, typed
+from reprolib.inputs.frames import without_attrs
+from reprolib.inputs.roles import EMPTY, ID, index_of
+from reprolib.io.formats import read_file
+from reprolib.io.grid import Grid, Options
+from reprolib.io.table import about
+from reprolib.io.values import typed
 
 
-def _name_columns(grid: Grid, like: pd.DataFrame) -> None:
-    """Give the grid's columns the training table's names."""
-    wanted = [str(name) for name in like.columns]
-    original = like.attrs.get("columns", wanted)
+def _match_columns(grid: Grid, wanted: list[str], training: dict[str, Any]) -> dict[str, str]:
+    """The file's name for each column that it shares with the training table."""
+    original = training["columns"]
     if grid.named:
         spelled = {name.casefold(): name for name in original if name not in grid.columns}
         names = [spelled.get(name.casefold(), name) for name in grid.columns]
     else:
-        unlabelled = [name for name in original if name != like.attrs.get("target")]
-        filled = [name for name in unlabelled if like.attrs.get("left_out", {}).get(name) != EMPTY]
+        unlabelled = [name for name in original if name != training.get("target")]
+        filled = [name for name in unlabelled if training["left_out"].get(name) != EMPTY]
         layouts = (wanted, filled, unlabelled, original)
         names = next((names for names in layouts if len(names) == len(grid.columns)), [])
         if not names:
             raise ValueError(f"it has no header and {len(grid.columns)} columns, not {len(wanted)}")
-    grid.columns = dict(zip(names, grid.columns.values(), strict=True))
-    if absent := [name for name in wanted if name not in grid.columns]:
+    if absent := sorted(set(wanted) - set(names), key=wanted.index):
         raise ValueError(f"it lacks the column(s) {absent}")
+    return dict(zip(names, grid.columns, strict=True))
 
 
-def _column_like(model: "pd.Series[Any]", grid: Grid, style: Style) -> "pd.Series[Any]":
-    name, kind = str(model.name), infer_dtype(model)
-    column = typed(
-        name, grid.columns[name], grid.lines, style, [], "category" if kind == "string" else "any"
-    )
+def _column_like(model: "pd.Series[Any]", name: str, grid: Grid, options: Options) -> Any:
+    """The column `name` with the type of `model`. Values that `model` lacks are noted."""
+    kind, silent = infer_dtype(model), replace(grid, notes=[])
+    if kind not in ("string", "boolean"):
+        return typed(name, "number", silent, options)
+    column = pd.Series(typed(name, "text" if kind == "string" else "label", silent, options))
     if kind == "boolean":
         column = column.map(lambda value: bool(value) if value in (0, 1) else value)
-    if kind in ("string", "boolean"):
-        if unseen := sorted(map(str, set(column.dropna()) - set(model.dropna()))):
-            grid.notes.append(f"column {name!r} has values that training did not: {unseen[:5]}")
-    elif not is_numeric_dtype(column):  # leading zeros, or nothing but markers, or a real fault
-        for line, text in zip(grid.lines, column, strict=True):
-            if isinstance(text, str) and not is_number(text) and text not in MISSING_NUMBERS:
-                raise ValueError(f"column {name!r} must hold numbers, but line {line} has {text!r}")
-        column = pd.to_numeric(column, errors="coerce")
+    if unseen := sorted(map(str, set(column.dropna().unique()) - set(model.unique()))):
+        grid.notes.append(f"column {model.name!r} has values that training did not: {unseen[:5]}")
     return column
 
 
@@ -65,29 +60,56 @@ def read_rows(
     decimal: str | None = None,
     missing: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Read unlabelled rows with the columns and types of `like`, a result of `read_table`.
+    """Read unlabelled rows with the columns and types of a table from `read_table`.
 
     Columns are matched by name, or by position if the file has no header. Further columns are
-    ignored. The options are those of `read_table`. The markers of missing values carry over from
-    `like`, and so does its decimal mark unless this file shows another. Skipped lines and
-    categories that `like` lacks give a warning, and are listed in ``attrs["notes"]``.
+    ignored. Skipped lines and categories that `like` lacks give a warning.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+    like : DataFrame
+        The training table. Its markers of missing values carry over, and so does its decimal mark
+        unless this file shows another.
+    header, sep, encoding, sheet, decimal, missing : optional
+        As for `read_table`.
+
+    Returns
+    -------
+    DataFrame
+        The rows, indexed by the time and id columns of `like` if the file has them.
+        ``attrs["notes"]`` repeats the warnings.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import mkdtemp
+    >>> import reprolib as rl
+    >>> folder = Path(mkdtemp())
+    >>> _ = (folder / "known.csv").write_text("heat,doors,ill\\n36.5,2,no\\n39.0,more,yes")
+    >>> _ = (folder / "new.csv").write_text("Doors,Heat\\n2,38.5")
+    >>> X, y = rl.read_table(folder / "known.csv")
+    >>> rl.read_rows(folder / "new.csv", X).to_dict("records")
+    [{'heat': 38.5, 'doors': '2'}]
     """
-    layout = Layout(header, sep, encoding, sheet, list(like.columns), header_if_unclear=False)
-    markers = [
-        *([missing] if isinstance(missing, str) else missing),
-        *like.attrs.get("missing", ()),
-    ]
+    wanted = [str(name) for name in like.columns]
+    training: dict[Any, Any] = {"columns": wanted, "left_out": {}, **like.attrs}
+    options = Options(None, header, sep, encoding, sheet, decimal, missing, training=training)
+    models = dict(without_attrs(like).items())
     with about(path):
-        grid = open_grid(Path(path).expanduser(), layout)
-        _name_columns(grid, like)
-        style = style_of(grid, decimal, markers, like.attrs.get("decimal"))
+        grid = read_file(Path(path).expanduser(), options)
+        own = _match_columns(grid, wanted, training)
+        text = [own[str(name)] for name in models if infer_dtype(models[name]) == "string"]
+        grid.columns |= grid.spelling([name for name in text if grid.columns[name].dtype != object])
         rows = pd.DataFrame(
-            {name: _column_like(model, grid, style) for name, model in like.items()}
+            {name: _column_like(models[name], own[str(name)], grid, options) for name in models}
         )
-        check_finite(rows, grid.lines)
-    if keys := {name: grid.columns[str(name)] for name in like.index.names if name in grid.columns}:
-        rows.index = pd.DataFrame(keys).set_index(list(keys)).index
-    rows.attrs["notes"] = grid.notes
+        roles = {str(n): training["left_out"].get(n, ID) for n in like.index.names if n in own}
+        keys = {name: typed(own[name], "label", replace(grid, notes=[]), options) for name in roles}
+    if (index := index_of(pd.DataFrame(keys), roles)) is not None:
+        rows.index = index
+    rows.attrs = {"notes": grid.notes, "unlabelled": ()}
     for note in grid.notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
     return rows

@@ -1,181 +1,169 @@
-"""From a column of text to numbers or categories, without guessing where it matters."""
+"""A close look at a column that is not plain numbers, without guessing where it matters."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from reprolib.inputs.frames import cell_text
 from reprolib.inputs.text import BLANKS, MISSING_NUMBERS
+from reprolib.io.grid import Cells, Grid, Options
 
-_UNIT = re.compile(r"^([+-]?)([$€£¥]) ?|\s?([$€£¥%])$")
-_STYLES = {
+#: What a column must become. A "label" may mix words with numbers; "any" is left to its values.
+Kind = Literal["any", "number", "text", "label"]
+
+_NUMBER = {
     mark: re.compile(
-        rf"""[+-]? (?: (?i: inf | infinity )
-            | (?: (?: [0-9]+ | [1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}})+ ) (?: [{mark}][0-9]* )?
-                | [{mark}][0-9]+ ) (?: [eE][+-]?[0-9]+ )? )""",
-        re.VERBOSE,
+        rf"""(?P<before> [-−+(]? (?:[$€£¥]\ ?-?)? )
+        (?P<digits> (?i: inf | infinity )
+            | (?: (?: \d+ | [1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+ ) (?:[{mark}]\d*)? | [{mark}]\d+ )
+              (?:[eE][+-]?\d+)? )
+        (?P<after> [-)]? (?:\ ?[$€£¥%])? )""",
+        re.VERBOSE | re.ASCII,
     )
     for mark, group in (".,", ",.")
 }
-_LEADING_ZERO = re.compile(r"\n *0[0-9]")
-_ORDINARY = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")  # most numbers: a quick test
-_EXACT_INTEGERS = 2**53
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_CODE = re.compile(r"[^\W\d_].*\d|\d{4}[A-Za-z]$")  # such as Q/1028 or 85123A
+_MANY = 12  # more distinct numbers than this are a measurement
 
 
-def _bare(text: str) -> str:
-    """A number's text without its unit, and with ordinary spaces, digits and minus."""
-    return _UNIT.sub(r"\1", unicodedata.normalize("NFKC", text).strip().replace("−", "-"))
-
-
-def _without_zeros(text: str) -> str:
-    """So that -999.0 is the marker -999."""
-    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", text)
-
-
-def _readings(text: str) -> set[str]:
-    """The decimal marks under which `text` is a number."""
-    if _ORDINARY.fullmatch(text):
-        return {"."}
-    bare = _bare(text)
-    return {mark for mark, style in _STYLES.items() if style.fullmatch(bare)}
+def _match(text: str, mark: str) -> re.Match[str] | None:
+    found = _NUMBER[mark].fullmatch(normalize("NFKC", text).strip())
+    return found if found and ("(" in found["before"]) == (")" in found["after"]) else None
 
 
 def is_number(text: str) -> bool:
-    """Whether `text` is a number, in either style."""
-    return bool(_readings(text))
+    """Whether `text` is a number, with a decimal point or a decimal comma."""
+    return bool(_PLAIN.fullmatch(text) or _match(text, ".") or _match(text, ","))
 
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """The marks that some text proves to be decimal, as 1,5 does and 1,500 does not."""
-    return {mark for marks in map(_readings, texts) if len(marks) == 1 for mark in marks}
+    shown: set[str] = set()
+    for text in texts:
+        for mark, other in (".,", ",."):
+            if mark not in shown and mark in text and _match(text, mark):
+                shown |= set() if _match(text, other) else {mark}
+    return shown
 
 
-def tidy_numbers(values: NDArray[Any]) -> NDArray[Any]:
-    """Whole numbers as integers."""
-    whole = (
-        values.dtype.kind == "f"
-        and (np.abs(values) < _EXACT_INTEGERS).all()
-        and (values % 1 == 0).all()
-    )
+def as_integers(values: Cells) -> Cells:
+    """`values` as integers, if all are whole numbers."""
+    whole = values.dtype.kind == "f" and (np.abs(values) < 2**53).all() and not (values % 1).any()
     return values.astype(np.int64) if whole else values
 
 
-@dataclass(frozen=True)
-class Style:
-    """How one file writes its values."""
-
-    decimal: str | None  # as the user gives it
-    usual_mark: str | None  # as the file as a whole shows it
-    point_is_doubtful: bool
-    missing: Collection[str]
-
-
-def _plain_numbers(cells: NDArray[Any], style: Style) -> NDArray[Any] | None:
-    """The quick way, for a column of nothing but ordinary numbers."""
-    if style.missing or (style.decimal or style.usual_mark) != ".":
-        return None
-    text = "\n" + "\n".join(cells)
-    whole = not any(sign in text for sign in ".eE")
-    if text.encode().translate(None, b"-+0123456789.eE \n") or (
-        whole and _LEADING_ZERO.search(text)
-    ):
-        return None
-    try:
-        return cells.astype(np.int64 if whole else np.float64)
-    except (ValueError, OverflowError):
-        return None
+def _number(text: str, mark: str) -> float | None:
+    """What `text` stands for. Accountants write a negative number as (5) or 5-."""
+    sign = 1
+    if mark != "." or not _PLAIN.fullmatch(text):
+        if not (found := _match(text, mark)):
+            return None
+        sign = -1 if set("-−(") & set(found["before"] + found["after"]) else 1
+        text = re.sub(r"[.,' ]", lambda sign: "." * (sign[0] == mark), found["digits"])
+    return sign * (int(text) if len(text) < 19 and text.lstrip("-").isdigit() else float(text))
 
 
-def _decimal_mark(name: str, numbers: list[str], style: Style) -> str:
-    shown = decimal_marks(numbers)
-    if len(shown) == 2 and not style.decimal:
-        raise ValueError(f"column {name!r} mixes decimal points and decimal commas; mend it")
-    mark = style.decimal or next(iter(shown), style.usual_mark)
-    doubtful = (n for n in numbers if "," in n or ("." in n and style.point_is_doubtful))
-    if mark is None and (example := next(doubtful, None)):
-        raise ValueError(
-            f"in column {name!r}, {example} may have a decimal or a thousands mark; "
-            "pass decimal='.' or decimal=','"
-        )
-    return mark or "."
-
-
-def _as_numbers(numbers: list[str], mark: str) -> dict[str, int | float]:
-    spelling = str.maketrans({**dict.fromkeys(".,' "), mark: "."})
-    plain = {text: _bare(text).translate(spelling) for text in numbers}
-    return {
-        text: int(number) if re.fullmatch(r"[+-]?\d{1,18}", number) else float(number)
-        for text, number in plain.items()
-    }
-
-
-def check_finite(table: pd.DataFrame, lines: NDArray[Any]) -> None:
-    """Refuse an infinite number, and say where it is."""
-    for name, column in table.select_dtypes("float").items():
-        if (infinite := np.isinf(column.to_numpy())).any():
+def _decimal_mark(name: str, texts: list[str], grid: Grid, given: str | None) -> str:
+    shown = {given} if given else decimal_marks(texts)
+    if len(shown) == 2:
+        raise ValueError(f"column {name!r} mixes decimal points and commas; correct the file")
+    if mark := next(iter(shown), grid.decimal):
+        return mark
+    for text in texts:
+        if ("," in text or ("." in text and grid.point_is_doubtful)) and is_number(text):
             raise ValueError(
-                f"column {name!r} has infinity on line {lines[infinite.argmax()]}; mend it, or "
-                "name that value in missing="
+                f"in column {name!r}, {text} may have a decimal or a thousands mark; "
+                "pass decimal='.' or decimal=','"
             )
+    return "."
 
 
-def typed(
-    name: str, cells: NDArray[Any], lines: NDArray[Any], style: Style, notes: list[str], kind: str
-) -> "pd.Series[Any]":
-    """A column with its type. `kind` is "category", "label" (words may join numbers) or "any"."""
-    if cells.dtype != object and (kind == "category" or style.missing):
-        cells = np.array([f"{value:.15g}" if value == value else "" for value in cells], object)
-    if cells.dtype != object:
-        return pd.Series(cells)
-    if kind != "category" and (quick := _plain_numbers(cells, style)) is not None:
-        return pd.Series(quick)
+def _meanings(
+    name: str, texts: list[str], codes: Cells, kind: Kind, grid: Grid, options: Options
+) -> dict[str, Any] | None:
+    """What each distinct text that is not blank stands for, or None if the column is text."""
+    present = [text for text in texts if text]
+    if kind == "text" or not present:
+        return None
+    if kind != "number" and all(text.lower() in ("true", "false") for text in present):
+        return {text: text.lower() == "true" for text in present}
+    words = [text for text in present if text not in MISSING_NUMBERS]
+    # A unit such as " kg" is dropped from a measurement if every value has it.
+    ending = re.search(r"(?<=\d) ?[^\d\s.,()-]\D*$", words[0]) if words else None
+    unit = ending[0] if ending and (len(words) > _MANY or kind == "number") else ""
+    unit = unit if unit and all(text.endswith(unit) for text in words) else ""
+    glance = [text.removesuffix(unit) for text in words[:: len(words) // 100 + 1]]
+    if kind != "number" and not any(map(is_number, glance)):
+        return None
+    if kind == "label" and not all(re.fullmatch(r"[-+]?\d[\d.,]*", text) for text in words):
+        return None
 
-    codes, raw = pd.factorize(cells)
-    texts = [text.strip() for text in raw]
-    absent = BLANKS | {_without_zeros(marker) for marker in style.missing}
-    present = [
-        text for text in texts if (_without_zeros(text) if style.missing else text) not in absent
-    ]
+    bare = {text: text.removesuffix(unit) for text in words}
+    digits = [text for text in words if text.isdigit()]
+    hint = "name it in numeric= if it holds quantities"
+    if kind != "number" and any(text[0] == "0" != text for text in digits):  # noqa: SIM102
+        if not any(is_number(text) for text in set(words).difference(digits)):
+            grid.notes.append(f"column {name!r} is kept as text for its leading zeros; {hint}")
+            return None
+    mostly = kind == "number" or 2 * sum(map(is_number, glance)) > len(glance)
+    mark = _decimal_mark(name, list(bare.values()), grid, options.decimal) if mostly else "."
+    numbers = {text: _number(bare[text], mark) for text in words}
 
-    def column(meaning: dict[str, Any]) -> "pd.Series[Any]":
-        values = pd.Series([meaning.get(text, np.nan) for text in texts])
-        return values.take(codes).reset_index(drop=True)
-
-    words = {text: text for text in present}
-    if kind == "category":
-        return column(words)
-    if present and {text.lower() for text in present} <= {"true", "false"}:
-        return column({text: text.lower() == "true" for text in present})
-    numbers = [text for text in present if is_number(text)]
-    if not numbers:
-        return column(words)
-    if any(re.fullmatch(r"0\d+", text) for text in numbers) and all(map(str.isdigit, numbers)):
-        notes.append(f"column {name!r} is kept as text, because of its leading zeros")
-        return column(words)
-
-    mark = _decimal_mark(name, numbers, style) if len(numbers) > len(present) / 2 else "."
-    numbers = [text for text in numbers if mark in _readings(text)]
-    odd = set(present) - set(numbers) - MISSING_NUMBERS
-    if not odd:
-        units = {unit for text in numbers for unit in "$€£¥%" if unit in text}
-        if len(units) > 1 or (units == {"%"} and not all("%" in text for text in numbers)):
-            raise ValueError(f"column {name!r} mixes units ({' '.join(sorted(units))}); mend it")
-        notes += [f"the sign {unit} was dropped from column {name!r}" for unit in units]
-        if markers := sorted(MISSING_NUMBERS.intersection(present)):
-            notes.append(f"in column {name!r}, {', '.join(markers)} was read as missing")
-        return column(_as_numbers(numbers, mark))
-
-    is_odd = np.array([text in odd for text in texts])[codes]
-    if kind != "label" and (is_odd.mean() <= 0.1 or (is_odd.mean() < 0.5 and len(numbers) > 12)):
-        row = is_odd.argmax()
-        raise ValueError(
-            f"column {name!r} holds numbers, but line {lines[row]} has {texts[codes[row]]!r}; "
-            "mend it, or name that value in missing= or the column in categorical="
+    if odd := {text for text, number in numbers.items() if number is None}:
+        is_odd = np.array([text in odd for text in texts])[codes]
+        share, count = is_odd.mean(), len(numbers) - len(odd)
+        are_codes = count == len(digits) and sum(bool(_CODE.match(text)) for text in odd) > 1
+        are_slips = not are_codes and (share <= 0.1 or (share < 0.5 and count > _MANY))
+        if kind == "number" or (kind == "any" and are_slips):
+            row = is_odd.argmax()
+            raise ValueError(
+                f"column {name!r} must hold numbers, but line {grid.lines[row]} has "
+                f"{texts[codes[row]]!r}; correct that value or name it in missing="
+            )
+        grid.notes.append(
+            f"column {name!r} is kept as text, because it mixes numbers and words; {hint}"
         )
-    notes.append(f"column {name!r} is kept as text, because it mixes numbers and words")
-    return column(words)
+        return None
+    together = normalize("NFKC", "".join(words))
+    signs = {sign for sign in "$€£¥%" if sign in together}
+    if len(signs) > 1 or 0 < together.count("%") < len(words):
+        raise ValueError(f"column {name!r} mixes units ({' '.join(sorted(signs))}); correct it")
+    for dropped in signs or filter(None, [unit.strip()]):
+        grid.notes.append(
+            f"the {'sign' if signs else 'unit'} {dropped} was dropped from column {name!r}"
+        )
+    for marker in sorted(MISSING_NUMBERS.intersection(present)):
+        if (note := f"among numbers, {marker} was read as missing") not in grid.notes:
+            grid.notes.append(note)
+    return numbers
+
+
+def typed(name: str, kind: Kind, grid: Grid, options: Options) -> Any:
+    """A column of `grid` as an array of numbers, truth values or text, with NaN where missing."""
+    cells, markers = grid.columns[name], options.markers
+    if cells.dtype == object or kind == "text":
+        codes, distinct = pd.factorize(cells)
+        spelled = distinct if cells.dtype == object else map(cell_text, distinct.tolist())
+        texts = [normalize("NFC", text).replace("\xa0", " ").strip() for text in spelled]
+        absent = {marker + end for marker in markers for end in ("", ".0", ",0", ".00", ",00")}
+        absent |= BLANKS | {re.sub(r"(?<=\d)\.0$", "", marker) for marker in markers}
+        texts = ["" if text in absent else text for text in texts]
+        texts += [""] if codes.min() < 0 else []  # which the code of a missing value, -1, picks
+        meanings = _meanings(name, texts, codes, kind, grid, options)
+        if meanings is None:
+            words = pd.Series([text or np.nan for text in texts]).array
+            return words.take(codes)
+        cells = pd.Series([meanings.get(text, np.nan) for text in texts]).to_numpy()[codes]
+    elif numbers := [number for text in markers if (number := _number(text, ".")) is not None]:
+        cells = pd.Series(cells).mask(np.isin(cells, numbers)).to_numpy()
+    if cells.dtype.kind == "f" and (infinite := np.isinf(cells)).any():
+        raise ValueError(
+            f"column {name!r} has infinity on line {grid.lines[infinite.argmax()]}; correct that "
+            "value or name it in missing="
+        )
+    return cells

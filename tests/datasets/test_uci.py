@@ -4,7 +4,9 @@ import json
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
+import pandas as pd
 import pytest
 import ucimlrepo
 
@@ -13,7 +15,13 @@ from notebooks import run_cells
 from reprolib.datasets import uci
 from reprolib.files import book_root
 
+FILES = Path(__file__).parents[1] / "io" / "files"
+ROLES = {"class": "Target", "k": "Target", "who": "ID", "seen": "Other", "remark": "Other"}
 TABLES = {
+    "4": (FILES / "uci_none.csv").read_text(),
+    "5": (FILES / "uci_subjects.csv").read_text().replace("subject_id", "who"),
+    "6": "seen,remark,ward,dose,class\n"
+    + "".join(f"2020-01-{n + 1:02},r{n % 2},{n % 3},{n % 5}.5,{'ab'[n % 2]}\n" for n in range(28)),
     "52": (book_root() / "data/ionosphere.csv").read_text(),
     "2": "who,age,class\n1,30,low\n2,?,low.\n3,50,high.\n4,60,high\n",
 }
@@ -27,17 +35,14 @@ class Repository(BaseHTTPRequestHandler):
         elif self.path.startswith("/csv"):
             body = TABLES[number]
         else:
-            names, roles = (
-                TABLES[number].partition("\n")[0].split(","),
-                {"class": "Target", "who": "ID"},
-            )
+            names = TABLES[number].partition("\n")[0].split(",")
             data = {
                 "uci_id": number,
                 "name": "test",
                 "data_url": f"http://127.0.0.1:{self.server.server_port}/csv?id={number}",
                 "additional_info": None,
                 "intro_paper": None,
-                "variables": [{"name": name, "role": roles.get(name, "Feature")} for name in names],
+                "variables": [{"name": name, "role": ROLES.get(name, "Feature")} for name in names],
             }
             body = json.dumps({"status": 200, "data": data})
         self.send_response(200)
@@ -98,4 +103,32 @@ def test_a_silent_server_is_given_up(point_at, monkeypatch):
         point_at(silent.getsockname()[1])
         with pytest.raises(ValueError, match="cannot be reached"):
             rl.load_dataset("uci:52")
-    assert socket.getdefaulttimeout() is None
+
+
+def test_a_data_set_reads_as_its_file_does(server):
+    (X, y), (same, labels) = rl.load_dataset("uci:4"), rl.read_table(FILES / "uci_none.csv")
+    pd.testing.assert_frame_equal(X, same)
+    pd.testing.assert_series_equal(y, labels)
+    assert set(y) == {"None", "Mild", "Severe"} and {"None", "NA"} < set(X["dose"])
+
+
+def test_ids_reach_the_folds(server):
+    X, _ = rl.load_dataset("uci:5")
+    assert (list(X), X.attrs["left_out"]) == (["a", "b", "c"], {"who": "an id"})
+    for train, test in rl.safe_folds(X, 5):
+        assert X.index[train].intersection(X.index[test]).empty
+
+
+def test_dates_reach_the_folds_and_options_name_other_keys(server):
+    X, _ = rl.load_dataset("uci:6")
+    assert (list(X), X.index.name) == (["ward", "dose"], "seen")
+    assert all(train.max() < test.min() for train, test in rl.safe_folds(X, 3))
+    X, _ = rl.load_dataset("uci:6?group=ward&keep=remark&drop=seen")
+    assert (list(X), X.index.name) == (["remark", "dose"], "ward")
+    X, _ = rl.load_dataset("uci:6?time=ward")
+    assert (X.index.name, X.attrs["left_out"]["ward"]) == ("ward", "a time")
+
+
+def test_a_cached_copy_that_lacks_the_file_itself_is_fetched_again(server, tmp_path):
+    (tmp_path / "uci-4.json").write_text(json.dumps({"variables": [], "csv": "dose,k\n,\n"}))
+    assert rl.load_dataset("uci:4")[1].nunique() == 3

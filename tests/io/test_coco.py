@@ -5,6 +5,7 @@ import pytest
 import reprolib as rl
 
 BOX = {"image_id": 7, "category_id": 18, "bbox": [1, 2, 30, 40.5], "segmentation": [[1, 2]]}
+MASK = {"image_id": 7, "category_id": 18, "score": 1, "segmentation": {"counts": "0"}}
 FILE = {
     "images": [{"id": 9, "height": 200}, {"id": 7, "height": 480}, {"id": 8, "height": 100}],
     "categories": [{"id": 18, "name": "狗"}, {"id": 1, "name": "person"}, {"id": 3, "name": "NA"}],
@@ -45,8 +46,9 @@ def test_categories_of_one_name_stay_apart(read):
     assert list(read(FILE | {"categories": twins}).presence) == ["bat (18)", "bat (1)"]
 
 
-def test_an_empty_box_is_an_error_unless_skipped(read):
-    flat = FILE | {"annotations": [BOX, BOX | {"category_id": 3, "bbox": [1, 2, 3, 0]}]}
+@pytest.mark.parametrize("box", [[1, 2, 3, 0], []])
+def test_an_empty_box_is_an_error_unless_skipped(read, box):
+    flat = FILE | {"annotations": [BOX, BOX | {"category_id": 3, "bbox": box}]}
     with pytest.raises(ValueError, match=r"entry 1 .* height is not above 0; skip_empty"):
         read(flat)
     scenes = read(flat, skip_empty=True)
@@ -59,6 +61,8 @@ def test_an_empty_box_is_an_error_unless_skipped(read):
         (["{"], "is not JSON"),
         ([[BOX]], "detection results go second"),
         ([FILE, FILE], "must be a list"),
+        ([FILE, [MASK]], "has masks .* but no boxes"),
+        ([FILE, [MASK | {"bbox": []}]], "has masks .* but no boxes"),
         ([FILE, [BOX]], "entry 0 has no 'score'"),
         ([FILE, [BOX | {"score": "high"}]], "'score'.*numbers"),
         ([FILE, [BOX | {"score": 1, "image_id": "7"}]], "unknown image_id '7'"),

@@ -19,15 +19,6 @@ TABLE = pd.DataFrame(
 CLEAN = TABLE.to_csv(index=False, lineterminator="\n")
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="table.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
 def assert_is_the_table(X, y):
     pd.testing.assert_frame_equal(
         X.assign(**{"class": y}).set_axis(TABLE.columns, axis=1).rename_axis(None), TABLE
@@ -127,8 +118,8 @@ def test_nothing_is_dropped_or_retyped_without_a_word(saved):
             {"missing": ["unknown"]},
         ),
         (
-            "class,size\n" + "".join(f"{n % 2},{n / 7}\n" for n in range(30)),
-            "such as 'class'",
+            "kind,size\n" + "".join(f"{n % 2},{n / 7}\n" for n in range(30)),
+            "such as 'kind'",
             {"target": 0},
         ),
         (CLEAN.encode("utf-32"), "encoding=", {"encoding": "utf-32"}),
