@@ -18,7 +18,7 @@ from reprolib.inputs.names import check_name
 from reprolib.io.grid import Column, Options
 from reprolib.io.table import about, read_table, split_table
 
-_LISTS = ("missing", "categorical", "numeric", "keep", "drop")
+_LISTS = ("missing", "categorical", "numeric", "keep", "drop", "optional")
 
 
 def options_for(reader: Callable[..., Any], query: str) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from reprolib.inputs.names import column_position
+
 Column = str | int
 Columns = Collection[Column] | Column
 Cells = NDArray[Any]  # one column: numbers, or the text of the file
@@ -68,3 +70,9 @@ def unique_names(given: Sequence[str]) -> list[str]:
             name = f"{stem} ({(copy := copy + 1)})"
         names[name] = None
     return list(names)
+
+
+def named_columns(columns: Columns | None, names: list[str]) -> list[str]:
+    """The names of the `columns` that an option gives, by name or by position."""
+    given = [columns] if isinstance(columns, str | int) else () if columns is None else columns
+    return [names[column_position(column, names)] for column in given]

@@ -13,12 +13,14 @@ from pandas.api.types import infer_dtype
 from reprolib.inputs.frames import without_attrs
 from reprolib.inputs.roles import EMPTY, ID, index_of
 from reprolib.io.formats import read_file
-from reprolib.io.grid import Grid, Options
+from reprolib.io.grid import Columns, Grid, Options, named_columns
 from reprolib.io.table import about
 from reprolib.io.values import typed
 
 
-def _match_columns(grid: Grid, wanted: list[str], training: dict[str, Any]) -> dict[str, str]:
+def _match_columns(
+    grid: Grid, wanted: list[str], required: list[str], training: dict[str, Any]
+) -> dict[str, str]:
     """The file's name for each column that it shares with the training table."""
     original = training["columns"]
     if grid.named:
@@ -31,8 +33,11 @@ def _match_columns(grid: Grid, wanted: list[str], training: dict[str, Any]) -> d
         names = next((names for names in layouts if len(names) == len(grid.columns)), [])
         if not names:
             raise ValueError(f"it has no header and {len(grid.columns)} columns, not {len(wanted)}")
-    if absent := sorted(set(wanted) - set(names), key=wanted.index):
-        raise ValueError(f"it lacks the column(s) {absent}")
+    absent = sorted(set(wanted) - set(names), key=wanted.index)
+    if needed := [name for name in absent if name in required]:
+        raise ValueError(f"it lacks the column(s) {needed}")
+    if absent and (unknown := sorted(set(names) - {*original, *wanted})):  # perhaps misspelled
+        grid.notes.append(f"it lacks the column(s) {absent}, and {unknown} were ignored")
     return dict(zip(names, grid.columns, strict=True))
 
 
@@ -53,6 +58,7 @@ def read_rows(
     path: str | PathLike[str],
     like: pd.DataFrame,
     *,
+    optional: Columns = (),
     header: bool | int | None = None,
     sep: str | None = None,
     encoding: str | None = None,
@@ -72,6 +78,9 @@ def read_rows(
     like : DataFrame
         The training table. Its markers of missing values carry over, and so does its decimal mark
         unless this file shows another.
+    optional : list of columns
+        Columns of `like` that a file with a header may lack, such as tests not yet ordered. Those
+        that it lacks are absent from the result too.
     header, sep, encoding, sheet, decimal, missing : optional
         As for `read_table`.
 
@@ -92,18 +101,24 @@ def read_rows(
     >>> X, y = rl.read_table(folder / "known.csv")
     >>> rl.read_rows(folder / "new.csv", X).to_dict("records")
     [{'heat': 38.5, 'doors': '2'}]
+    >>> _ = (folder / "early.csv").write_text("heat\\n38.5")
+    >>> rl.read_rows(folder / "early.csv", X, optional=["doors"]).to_dict("records")
+    [{'heat': 38.5}]
     """
     wanted = [str(name) for name in like.columns]
     training: dict[Any, Any] = {"columns": wanted, "left_out": {}, **like.attrs}
     options = Options(None, header, sep, encoding, sheet, decimal, missing, training=training)
-    models = dict(without_attrs(like).items())
+    spare = named_columns(optional, wanted)
+    required = [name for name in wanted if name not in spare]
     with about(path):
         grid = read_file(Path(path).expanduser(), options)
-        own = _match_columns(grid, wanted, training)
+        own = _match_columns(grid, wanted, required, training)
+        models = {name: model for name, model in without_attrs(like).items() if str(name) in own}
         text = [own[str(name)] for name in models if infer_dtype(models[name]) == "string"]
         grid.columns |= grid.spelling([name for name in text if grid.columns[name].dtype != object])
         rows = pd.DataFrame(
-            {name: _column_like(models[name], own[str(name)], grid, options) for name in models}
+            {name: _column_like(models[name], own[str(name)], grid, options) for name in models},
+            pd.RangeIndex(len(grid.lines)),
         )
         roles = {str(n): training["left_out"].get(n, ID) for n in like.index.names if n in own}
         keys = {name: typed(own[name], "label", replace(grid, notes=[]), options) for name in roles}

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -10,10 +11,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from reprolib.inputs.names import column_position
 from reprolib.inputs.roles import ID, TIME, find_roles, index_of
 from reprolib.io.formats import read_file
-from reprolib.io.grid import Column, Columns, Grid, Options
+from reprolib.io.grid import Column, Columns, Grid, Options, named_columns
 from reprolib.io.labels import read_labels, target_name
 from reprolib.io.values import Kind, as_integers, typed
 
@@ -63,11 +63,7 @@ def split_table(grid: Grid, options: Options) -> Labelled:
     names = list(grid.columns)
     if len(names) < 2:
         raise ValueError("it has one column, and needs attributes and a target; is sep= right?")
-
-    def named(columns: Columns | None) -> list[str]:
-        given = [columns] if isinstance(columns, str | int) else () if columns is None else columns
-        return [names[column_position(column, names)] for column in given]
-
+    named = partial(named_columns, names=names)
     dropped = named(options.drop)
     label = target_name(grid, options, dropped)
     categorical, numeric = named(options.categorical), named(options.numeric)
