@@ -10,7 +10,7 @@ import platform
 import re
 import warnings
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from importlib.metadata import version
@@ -249,7 +249,7 @@ class Page:
             )
         return X, y
 
-    def load_rows(self, source: str, like: pd.DataFrame) -> pd.DataFrame:
+    def load_rows(self, source: str, like: pd.DataFrame, **options: Any) -> pd.DataFrame:
         """Call `read_rows` on a file that a parameter names, and show its notes.
 
         Parameters
@@ -258,6 +258,8 @@ class Page:
             The file, with any options after a ``?``.
         like : DataFrame
             The table whose columns the new rows must have.
+        **options
+            Passed on to `read_rows`. An option written in `source` takes precedence.
 
         Returns
         -------
@@ -272,9 +274,9 @@ class Page:
         >>> page.load_rows(str(page.chapter.root / "data" / "wine.csv"), X).shape
         (178, 13)
         """
-        name, options = split_options(source)
+        name, written = split_options(source)
         with _explaining_options(name):
-            rows = read_rows(self.locate(name), like, **options_for(read_rows, options))
+            rows = read_rows(self.locate(name), like, **options | options_for(read_rows, written))
         for note in rows.attrs["notes"]:
             self.say(f"In {markup.quote(name)}, {markup.quote(note)}.")
         return rows
@@ -348,6 +350,7 @@ class Page:
         digits: int = 3,
         tolerance: float | None = 0,
         show: int | None = None,
+        columns: Sequence[str] | None = None,
         folded: bool = False,
     ) -> None:
         """Show a table and keep it in the results.
@@ -368,6 +371,9 @@ class Page:
             may not repeat it so closely, give an absolute tolerance, or None for no snapshot.
         show : int, optional
             How many rows the page shows; 1,000 by default. With 0 it only links the file.
+        columns : sequence of str, optional
+            The columns that the page shows after a named index; all by default. The exports keep
+            them all.
         folded : bool
             Whether the reader must open the table to see it.
 
@@ -386,14 +392,18 @@ class Page:
         names = [str(column) for column in flat.columns]
         if len(set(names)) < len(names):
             raise ValueError(f"table {name} has two columns of one name: {names}")
-        self._tables[name] = columns = {str(key): _plain_column(flat[key]) for key in flat}
+        if absent := [column for column in columns or () if str(column) not in names]:
+            raise ValueError(f"table {name} has no column {absent[0]!r}; it has {names}")
+        if columns is not None:
+            names = list(dict.fromkeys([*names[:keys], *map(str, columns)]))
+        self._tables[name] = values = {str(key): _plain_column(flat[key]) for key in flat}
         self._tolerances[name] = tolerance
         show = LONG_TABLE if show is None else show
         if show == 0:
             caption += f" It is in tables/{name}.csv ({len(flat):,} row{'s' * (len(flat) != 1)})."
         elif len(flat) > show:
             caption += f" The first {show:,} of {len(flat):,} rows; tables/{name}.csv has them all."
-        grid = markup.table(as_rows(columns, show), names, keys, digits) if show else ""
+        grid = markup.table(as_rows(values, show), names, keys, digits) if show else ""
         html = markup.fold(name, caption, grid) if folded else markup.caption(name, caption) + grid
         self._show("text/html", html, {"table": name, "digits": digits})
 

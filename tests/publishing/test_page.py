@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import subprocess
 import sys
 from io import BytesIO
@@ -72,6 +73,40 @@ def test_a_plain_report_shows_no_code(toy_book, reprolib):
     assert reprolib("run", "dice", "--out", "out")[0] == 0
     report = Path("out/report.html").read_text(encoding="utf-8")
     assert ('class="highlight"' in report, "<pre>42" in report) == (False, True)
+
+
+def test_a_report_joins_neighbouring_folds_and_shows_figures_at_their_size(toy_book, reprolib):
+    add_cells(
+        toy_book,
+        ["from matplotlib.figure import Figure", "hide-input"],
+        ["unseen = 1", "remove-input"],
+        ["page.figure('small', Figure((2, 1)), 'Small.')", "hide-input"],
+        ["page.figure('large', Figure((5, 1)), 'Large.')", "hide-input"],
+    )
+    assert reprolib("run", "dice", "--out", "out")[0] == 0
+    report = Path("out/report.html").read_text(encoding="utf-8")
+    folds = re.findall(r'(?s)<details class="code">(.*?)</details>', report)
+    assert [("matplotlib" in fold, "small" in fold) for fold in folds] == [(1, 1), (0, 0)]
+    assert re.findall(r'<img [^>]* width="(\d+)"', report) == ["240", "600"]
+
+
+def test_a_table_shows_the_chosen_columns_and_exports_all(toy_book, reprolib):
+    frame = "pd.DataFrame({'k': ['r'], 'a': [1], 'b': [2], 'c': [3]}).set_index('k')"
+    add_cells(toy_book, [f"page.table('t', {frame}, 'T.', columns=['c', 'a'])"])
+    assert reprolib("run", "dice", "--out", "out")[0] == 0
+    report = Path("out/report.html").read_text(encoding="utf-8")
+    assert re.findall(r"<th class=[^>]*>(\w)</th>", report) == ["p", "k", "c", "a"]
+    assert Path("out/tables/t.csv").read_text() == "k,a,b,c\nr,1,2,3\n"
+    with pytest.raises(ValueError, match="no column 'd'"):
+        Page("dice").table("t", pd.DataFrame({"a": [1]}), "", columns=["d"])
+
+
+def test_options_reach_the_reader_of_new_rows_and_the_users_come_first(toy_book):
+    Path("new.csv").write_text("a,b\n-1,-2\n")
+    page, like = Page("dice"), pd.DataFrame({"a": [0.5], "b": [0.5]})
+    assert page.load_rows("new.csv", like, missing=["-1"]).isna().to_numpy().tolist() == [[1, 0]]
+    rows = page.load_rows("new.csv?missing=-2", like, missing=["-1"])
+    assert rows.isna().to_numpy().tolist() == [[0, 1]]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")

@@ -10,10 +10,11 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_markdown_cell, new_output
 
-from reprolib.publishing.markup import claim_anchor, without_prose
+from reprolib.publishing.markup import claim_anchor
 from reprolib.publishing.results import NOTE, Run, noted, tags
 from reprolib.publishing.runs.reuse import RUNS
 from reprolib.publishing.site import live
+from reprolib.publishing.site.cells import shown_cells
 from reprolib.publishing.site.downloads import cells_with_links, link
 from reprolib.publishing.site.launch import Repository
 
@@ -65,7 +66,6 @@ def _make_editable(cells: list[Any]) -> None:
 
 
 def _prepare_code(cell: Any, printed: bool) -> None:
-    cell.source = without_prose(cell.source)
     if not cell.source or (printed and "hide-input" in tags(cell)):
         cell.metadata.tags = [*(tag for tag in tags(cell) if tag != "hide-input"), "remove-input"]
     if descriptions := [note["alt"] for note, _ in noted(cell, "figure")]:
@@ -112,6 +112,7 @@ def chapter_page(run: Run, edition: Edition) -> Any:
     if edition.live and any("live" in tags(cell) for cell in cells):
         _make_editable(cells)
         ending += f'\n<script defer src="../{live.FOLDER}/live.js"></script>\n'
+    cells = shown_cells(cells)
     for cell in cells:
         if cell.cell_type == "code":
             _prepare_code(cell, printed)

@@ -13,8 +13,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from reprolib.publishing.markup import asset, without_prose
+from reprolib.publishing.markup import asset
 from reprolib.publishing.results import NOTE, Run, tags
+from reprolib.publishing.site.cells import shown_cells
 from reprolib.publishing.site.downloads import cells_with_links
 
 
@@ -39,11 +40,9 @@ def render_report(run: Run) -> str:
     markdown.add_render_rule("table_open", lambda *_: '<div class="exhibit"><table>')
     markdown.add_render_rule("table_close", lambda *_: "</table></div>")
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-    templates.filters.update(
-        markdown=markdown.render, python=highlighted, without_prose=without_prose, tags=tags
-    )
+    templates.filters.update(markdown=markdown.render, python=highlighted, tags=tags)
     cells = cells_with_links(run, "")
-    shown = (cell for cell in cells if not {"remove-cell", "book-only"} & set(tags(cell)))
+    shown = shown_cells(cell for cell in cells if "book-only" not in tags(cell))
     return templates.get_template("report.html.jinja").render(
         title=run.chapter.title,
         groups=groupby(shown, lambda cell: "solution" in tags(cell)),
