@@ -139,19 +139,14 @@ class Ledger:
 
     Examples
     --------
-    >>> from reprolib.evaluation.intervals import interval
     >>> from reprolib.publishing.ledger import Entry, Ledger
     >>> entry = Entry(where="page 1", claim="Dice", printed="3.5", data="original",
     ...               expect="reproduced")
     >>> ledger = Ledger({"dice": entry}, [], lambda finding: print(finding.verdict))
     >>> ledger.record("dice", 3.5)
     reproduced
-    >>> ledger.judge("dice", 3.5 > 3, "the mean is above 3")
-    supported
-    >>> ledger.compare("dice", interval([0.3, -0.1, 0.2]), 0.01, "three seeds")
-    inconclusive
-    >>> ledger.challenge("dice", True, "a loaded die")
-    refuted
+    >>> ledger.findings["dice"].computed
+    3.5
     """
 
     def __init__(
@@ -178,6 +173,15 @@ class Ledger:
             The claim's id.
         computed : number, str or list, optional
             Our value. For a claim with nothing to compare, a remark or the result in words.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.ledger import Entry, Ledger
+        >>> entry = Entry(where="page 1", claim="The mean of a die", data="original",
+        ...               printed="3.5", expect="reproduced")
+        >>> ledger = Ledger({"die": entry}, [], lambda finding: print(finding.verdict))
+        >>> ledger.record("die", 21 / 6)
+        reproduced
         """
         entry, value = self._entry(key), plain(computed)
         verdict: Verdict | None
@@ -199,8 +203,18 @@ class Ledger:
         key : str
             The claim's id.
         holds : bool
+            Whether it does.
         evidence : str
             What was found, in words and numbers.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.ledger import Entry, Ledger
+        >>> entry = Entry(where="page 1", claim="The mean is above 3", data="original",
+        ...               expect="supported")
+        >>> ledger = Ledger({"die": entry}, [], lambda finding: print(finding.verdict))
+        >>> ledger.judge("die", 21 / 6 > 3, "the mean is 3.5")
+        supported
         """
         self._settle(key, evidence, "supported" if _truth(holds, key) else "unsupported")
 
@@ -217,6 +231,16 @@ class Ledger:
             The smallest gain that would matter; see `Interval.verdict`.
         evidence : str
             What was found, in words and numbers.
+
+        Examples
+        --------
+        >>> from reprolib.evaluation.intervals import interval
+        >>> from reprolib.publishing.ledger import Entry, Ledger
+        >>> entry = Entry(where="page 1", claim="Ours beats the rival", data="original",
+        ...               expect="inconclusive")
+        >>> ledger = Ledger({"die": entry}, [], lambda finding: print(finding.verdict))
+        >>> ledger.compare("die", interval([0.3, -0.1, 0.2]), 0.01, "three seeds")
+        inconclusive
         """
         self._settle(key, evidence, gain.verdict(matters))
 
@@ -231,6 +255,15 @@ class Ledger:
             Whether one was found that meets every condition that the source states.
         evidence : str
             What was found, in words and numbers.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.ledger import Entry, Ledger
+        >>> entry = Entry(where="page 1", claim="Every face is below 6", data="original",
+        ...               expect="refuted")
+        >>> ledger = Ledger({"die": entry}, [], lambda finding: print(finding.verdict))
+        >>> ledger.challenge("die", 6 in range(1, 7), "one face is 6")
+        refuted
         """
         self._settle(key, evidence, "refuted" if _truth(counterexample, key) else "supported")
 

@@ -338,6 +338,12 @@ class Page:
         ----------
         markdown : str
             The text. Pass a user's words through `quote` first.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> page.say(f"The risk in {page.quote('my_data.csv')} is {9 / 11:.3f}.")
         """
         self._show("text/markdown", markdown)
 
@@ -542,6 +548,13 @@ class Page:
         -------
         dict
             The contents of ``results.json``.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> list(page.results())
+        ['format', 'chapter', 'parameters', 'versions', 'data', 'claims', 'tables']
         """
         return self._results(self.tables)
 
@@ -575,6 +588,12 @@ class Page:
             Markdown, which may have several paragraphs, lists and tables.
         lead : str
             The words in bold that open it.
+
+        Examples
+        --------
+        >>> from reprolib.publishing.page import Page
+        >>> page = Page("bayes_decision")
+        >>> page.close("Treating the patient costs less on average.")
         """
         results = self._results({name: pack(columns) for name, columns in self._tables.items()})
         counts = markup.ledger_summary(results["claims"])
