@@ -136,12 +136,13 @@ def _boost(columns: Matrix, codes: Integers, seed: int) -> Any:
     classes = int(codes.max()) + 1
     if classes > MOST_BOOSTED_CLASSES:
         return None
-    rounds = int(np.clip(len(codes) ** 0.5, 30, 200) / max(1, classes / 3) ** 0.5)
+    rounds = int(np.clip(len(codes) ** 0.5, 30, 200) / (classes / 2) ** 0.75)
     return HistGradientBoostingClassifier(
-        learning_rate=float(np.clip(6 / rounds, 0.1, 0.25)),
+        learning_rate=float(np.clip(6 / rounds, 0.1, 0.3)),
         max_iter=rounds,
         max_leaf_nodes=int(np.clip(len(codes) ** 0.5 / 4, 4, 40)),
         min_samples_leaf=int(np.clip(len(codes) // 20, 2, 20)),
+        max_bins=127 if len(codes) < 10_000 else 255,
         l2_regularization=1.0,
         early_stopping=False,  # its random split would part copies of a row
         random_state=seed,

@@ -18,7 +18,7 @@ CUTS, STARTS = 120, 4
 
 def at_most(risks: Floats, limits: Floats | float) -> Mask:
     """Whether each risk is within its limit. A tie, to within rounding, is."""
-    return np.asarray(risks - TIE_TOLERANCE * np.abs(risks) <= limits)
+    return np.asarray(risks * (1 - TIE_TOLERANCE * np.sign(risks)) <= limits)
 
 
 def decide_or_defer(probabilities: Floats, loss: Floats, limit: float) -> tuple[Integers, Floats]:

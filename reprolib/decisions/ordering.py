@@ -87,7 +87,7 @@ def order_tests(
     """The tests of `price_list`, first to last, for the rows of an encoded table."""
     rows, _ = class_sample(codes, ROWS, np.random.RandomState(seed))
     present, codes = np.unique(codes[rows], return_inverse=True)
-    prices = price_list.prices if price_list.prices.any() else np.ones(len(price_list.tests))
+    prices = price_list.prices
     if len(present) < 2 or len(prices) < 2:
         return sorted(range(len(prices)), key=lambda test: prices[test])
     matrix, truth = matrix[rows], np.eye(len(present))[codes]

@@ -4,16 +4,19 @@ Both sequential classifiers plan here. They offer candidate levels, each tried o
 backward induction picks a sequence of them. ``textbook.backward_induction`` has the plain form.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from reprolib.decisions.limits import at_most
+from reprolib.decisions.prices import PriceList
+from reprolib.decisions.sampling import HeldOut
 from reprolib.inputs.arrays import Floats, Integers
 
 MOST_CANDIDATES = 10
 LEVEL_SAVING, SMOOTHING = 0.001, 3.0
+FEW_TESTS = 10
 GROWTH = 1.3  # a level costs at least so many times the one before it
 
 
@@ -22,8 +25,6 @@ def candidate_sizes(prices: Floats) -> list[int]:
 
     A level ends where the total has grown enough, and before a test that would double it.
     """
-    if not prices.any():
-        prices = np.ones(len(prices))
     totals, growth = prices.cumsum(), GROWTH
     while True:
         sizes: list[int] = []
@@ -37,14 +38,48 @@ def candidate_sizes(prices: Floats) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False)
+class Offer:
+    """The columns that a level could read, and those on which each fold is to try it."""
+
+    columns: list[int]
+    price: float
+    columns_by_fold: list[list[int]]
+
+
+def make_offers(
+    price_list: PriceList,
+    order_of: Callable[[Integers], list[int]],
+    rows: int,
+    held_out: HeldOut,
+    rows_a_test: int,
+) -> list[Offer]:
+    """The free columns alone, and then with growing sets of tests.
+
+    `order_of` orders the tests on some of the training rows. Among many tests and few rows, some
+    tests look useful by chance, in the held-out rows too. So with fewer than `rows_a_test` rows for
+    each test, every fold finds an order of its own, and spends as much on that one.
+    """
+    prices, order = price_list.prices, order_of(np.arange(rows))
+    by_chance = len(prices) > max(FEW_TESTS, rows / rows_a_test)
+    orders = [order_of(train) if by_chance else order for train, _ in held_out.splits]
+    offers = []
+    for size in [0, *candidate_sizes(prices[order])]:
+        price = float(prices[order[:size]].sum())
+        sizes = [np.abs(prices[own].cumsum() - price).argmin() + 1 if size else 0 for own in orders]
+        by_fold = [price_list.columns(own[:n]) for own, n in zip(orders, sizes, strict=True)]
+        offers.append(Offer(price_list.columns(order[:size]), price, by_fold))
+    return offers
+
+
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """A level that could be used, with what it makes of each held-out row."""
 
-    size: int  # the number of tests bought by then
-    price: float  # of them all
+    price: float  # of all the tests bought by then
     risks: Floats  # r_i, the risk of stopping here; infinite for a row that must go on
     costs: Floats  # what stopping here costs, without the price
     sides: Integers  # rows on one side share a limit on the risk; a side is usually a class
+    most_risk: float = np.inf  # the greatest limit that it may have
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +121,13 @@ def plan_levels(
 ) -> list[Step]:
     """The cheapest sequence of levels that backward induction finds.
 
-    `candidates` are in order of size, and each row stands for `weights` rows. A level must save
+    `candidates` are in order of price, and each row stands for `weights` rows. A level must save
     the share `level_saving` of what the best single level costs. With `closing`, no limit is above
     that of the next level.
     """
     single = min(float(weights @ (level.price + np.abs(level.costs))) for level in candidates)
     level_cost = level_saving * single
+    least_cost = min(0.0, *(level.costs.min() for level in candidates))
     plans: dict[int, list[Step]] = {}  # the best plan that starts with each candidate
     costs: dict[int, Floats] = {}  # what it costs each row, with the prices
 
@@ -102,20 +138,15 @@ def plan_levels(
         stopping = here.price + here.costs
         order = np.argsort(here.risks, kind="stable")
         by_side = [order[here.sides[order] == side] for side in range(sides)]
-        options = [([Step(number, np.full(sides, np.inf))], stopping)]
+        options = [([Step(number, np.full(sides, here.most_risk))], stopping)]
         for later, plan in plans.items():
-            if candidates[later].size > here.size:
-                savings = weights * (costs[later] - stopping)
-                limits = np.array(
-                    [_best_limit(here.risks[r], savings[r], smoothing) for r in by_side]
-                )
-                # No result can repay a price that is above the risk.
-                limits = np.maximum(limits, candidates[later].price - here.price)
-                if closing:
-                    limits = np.minimum(limits, plan[0].limits)
-                stops = np.isfinite(here.risks)
-                stops[stops] = at_most(here.risks[stops], limits[here.sides[stops]])
-                cost = np.where(stops, stopping, costs[later])
-                options.append(([Step(number, limits), *plan], cost))
+            savings = weights * (costs[later] - stopping)
+            limits = np.array([_best_limit(here.risks[r], savings[r], smoothing) for r in by_side])
+            # No result can repay a price that is above the risk.
+            limits = np.maximum(limits, least_cost + candidates[later].price - here.price)
+            limits = np.minimum(limits, plan[0].limits if closing else np.inf)
+            limits = np.minimum(limits, here.most_risk)
+            stops = at_most(here.risks, limits[here.sides])
+            options.append(([Step(number, limits), *plan], np.where(stops, stopping, costs[later])))
         plans[number], costs[number] = min(options, key=lambda option: total(*option))
     return plans[min(sorted(plans), key=lambda first: total(plans[first], costs[first]))]

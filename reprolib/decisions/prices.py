@@ -1,6 +1,7 @@
 """Tests: the columns that are bought together, and what they cost."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -15,9 +16,9 @@ from reprolib.inputs.names import column_position
 Prices = Mapping[Any, float] | None
 
 
-def _position(column: Hashable, names: list[Hashable]) -> int:
+def _position(column: Hashable, names: list[Hashable], places: dict[Hashable, int]) -> int:
     try:
-        return names.index(column) if names.count(column) == 1 else column_position(column, names)
+        return places[column] if column in places else column_position(column, names)
     except ValueError as error:
         raise ValueError(f"prices: {error}") from None
 
@@ -37,6 +38,8 @@ class PriceList:
             raise ValueError(f"prices must be a dict from columns to prices; found {prices!r}")
         priced: dict[tuple[int, ...], float] = {}
         seen: set[int] = set()
+        uses = Counter(names)
+        places = {name: place for place, name in enumerate(names) if uses[name] == 1}
         for key, price in () if prices is None else prices.items():
             if not isinstance(price, Real) or not 0 <= float(price) < math.inf:
                 raise ValueError(
@@ -44,7 +47,7 @@ class PriceList:
                     f"found {price!r}"
                 )
             several = isinstance(key, tuple) and key not in names
-            test = tuple(_position(column, names) for column in (key if several else [key]))
+            test = tuple(_position(column, names, places) for column in (key if several else [key]))
             for column in test:
                 if column in seen:
                     raise ValueError(f"prices has the column {names[column]!r} twice")
@@ -54,11 +57,6 @@ class PriceList:
         tests = sorted(priced)
         free = sorted(set(range(len(names))).difference(*tests))
         return cls(free, [list(test) for test in tests], np.array([priced[t] for t in tests]))
-
-    @classmethod
-    def even(cls, columns: int, total: float) -> Self:
-        """Each column as a test of its own, with an equal share of `total`."""
-        return cls([], [[column] for column in range(columns)], np.full(columns, total / columns))
 
     def columns(self, tests: Sequence[int]) -> list[int]:
         """The columns that are known after `tests`, in the order of reading."""

@@ -12,7 +12,6 @@ from reprolib.inputs.arrays import Floats, Integers, keeping_types
 from reprolib.inputs.holdout import Splits, inner_folds
 
 FOLDS = 5
-MOST_ROWS = 20_000
 ENOUGH_OF_A_CLASS = 100  # held-out rows, after which further folds may be skipped
 
 
@@ -53,17 +52,19 @@ class HeldOut:
     weights: Floats  # how many rows of the table each stands for
 
     @classmethod
-    def of(cls, splits: Splits, codes: Integers, seed: int, most_rows: int = MOST_ROWS) -> Self:
-        """As much of `splits` as is needed, from the last fold back: all, for a small table."""
+    def of(
+        cls, splits: Splits, codes: Integers, seed: int, enough: int = 8000, most: int = 20_000
+    ) -> Self:
+        """The last folds of `splits`, until they test `enough` rows, of which `most` are kept."""
         counts = np.bincount(codes)
         wanted, found = np.minimum(counts, ENOUGH_OF_A_CLASS), np.zeros_like(counts)
         used: Splits = []
         for train, test in reversed(splits):
-            if found.sum() < 0.4 * most_rows or (found < wanted).any():
+            if found.sum() < enough or (found < wanted).any():
                 used.append((train, test))
                 found += np.bincount(codes[test], minlength=len(counts))
         tested = np.concatenate([test for _, test in used])
-        kept, weights = class_sample(codes[tested], most_rows, np.random.RandomState(seed))
+        kept, weights = class_sample(codes[tested], most, np.random.RandomState(seed))
         rows = tested[kept]
         used = [(train, test[np.isin(test, rows)]) for train, test in used]
         return cls([(train, test) for train, test in used if len(test)], rows, weights)

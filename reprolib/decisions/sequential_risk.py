@@ -20,13 +20,16 @@ from reprolib.decisions.given_model import GivenLearner, GivenModel, check_estim
 from reprolib.decisions.limits import at_most, decide_or_defer, probability_thresholds
 from reprolib.decisions.losses import DEFERRED, Loss, class_losses, decision_table
 from reprolib.decisions.ordering import order_tests
-from reprolib.decisions.planning import plan_levels
+from reprolib.decisions.planning import make_offers, plan_levels
 from reprolib.decisions.prices import PriceList, Prices
 from reprolib.decisions.sampling import FOLDS, HeldOut, find_folds
 from reprolib.decisions.trials import try_levels
 from reprolib.inputs.arrays import Floats, Integers, Mask, as_non_negative
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.frames import Table
+
+ENOUGH_ROWS = 2500  # held out, after which further folds are skipped
+ROWS_A_TEST = 100  # with fewer, the order of the tests is held out too
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,9 +153,8 @@ class SequentialRiskClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             given = GivenLearner(self.estimator, table, named, codes, classes, arguments)
         if price_list.tests:
             splits = find_folds(X, codes, FOLDS, groups, times, self.random_state)
-            self._plan(
-                table, codes, HeldOut.of(splits, codes, self.random_state), price_list, given
-            )
+            held_out = HeldOut.of(splits, codes, self.random_state, ENOUGH_ROWS)
+            self._plan(table, codes, held_out, price_list, given)
         else:
             model = (
                 given.model(price_list.free, None)
@@ -187,12 +189,9 @@ class SequentialRiskClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             encoded = default.matrix[rows], default.categories
             return order_tests(*encoded, codes[rows], loss, price_list, self.random_state)
 
-        learner, order = given or default, order_of(np.arange(len(codes)))
-        trials = list(
-            try_levels(
-                learner, codes, held_out, price_list, order, order_of, loss, self._defer_cost
-            )
-        )
+        learner = given or default
+        offers = make_offers(price_list, order_of, len(codes), held_out, ROWS_A_TEST)
+        trials = list(try_levels(learner, codes, held_out, offers, loss, self._defer_cost))
         candidates = [trial.candidate for trial in trials]
         self._levels = []
         for step in plan_levels(candidates, held_out.weights, len(loss)):

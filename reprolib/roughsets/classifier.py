@@ -1,28 +1,34 @@
 """Sequential three-way decisions for objects whose class is unknown. The rule is ours."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
-from reprolib.decisions.bayes import min_error_action
-from reprolib.decisions.losses import DEFERRED, decision_table
+from reprolib.decisions.bayes import conditional_risk, min_risk_action
+from reprolib.decisions.encoding import Encoder
+from reprolib.decisions.losses import DEFERRED, Loss, class_losses, decision_table
+from reprolib.decisions.ordering import order_tests
+from reprolib.decisions.planning import Offer, make_offers
+from reprolib.decisions.prices import PriceList, Prices
+from reprolib.decisions.sampling import FOLDS, HeldOut, find_folds
 from reprolib.inputs.arrays import Floats, Integers, as_non_negative, check_fraction, check_positive
 from reprolib.inputs.embedding import Coordinates, Embedding
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.frames import Table
 from reprolib.inputs.schema import Categorical
-from reprolib.roughsets._neighbours import Neighbours
 from reprolib.roughsets.granules import squared_radius
 from reprolib.roughsets.levels import Level, check_levels
-from reprolib.roughsets.planning import Settings, derive_levels
-from reprolib.roughsets.ranking import rank_attributes
-from reprolib.roughsets.votes import Votes
+from reprolib.roughsets.planning import PROBES, Settings, derive_levels
+from reprolib.roughsets.votes import Granules, Votes, risk_limit
+
+ROWS_A_TEST = 5  # with fewer, the order of the attributes is held out too
+MOST_TESTS = 100  # that a derived level reads: on more attributes, no row is near another
 
 
 class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
@@ -30,15 +36,24 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
 
     A row's granule is drawn from all the training rows. It decides when exactly one class reaches
     the level's alpha; otherwise the row goes on to the next level, and is deferred after the last.
-    Attributes are scaled by their training range; categories and missing values are welcome.
+    Attributes are scaled by their training range, without far outliers. Categories and missing
+    values are welcome.
 
     Parameters
     ----------
     levels : list of Level, optional
-        By default they are derived from the training rows, for the least total cost: 1 for an
-        error, `defer_cost` for a deferral, and `attribute_cost` times the share of attributes read.
-    defer_cost, attribute_cost : float
-        The costs for which levels are derived.
+        By default they are derived from the training rows, for the least total cost: the loss of
+        a decision or `defer_cost`, and the price of what was read.
+    loss : array, DataFrame or dict of dicts, optional
+        ``loss[decided][true]``, as for `MinimumRiskClassifier`; 1 for every error by default. Where
+        errors differ in cost, a level decides the class of least mean loss over the granule, if
+        that risk is at most the share 1 - alpha of the range of the losses.
+    defer_cost : float
+        What a deferral costs.
+    attribute_cost : float
+        What reading all the attributes costs, in equal parts. `prices` replaces it.
+    prices : dict, optional
+        The price of each test, as for `SequentialRiskClassifier`. Other columns are free.
     supervised : bool
         Whether derived levels ask other classes to be nearer than the class on trial.
     order : list of columns, or a `NeighborhoodReducer`, optional
@@ -49,16 +64,23 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
     categorical : list of columns, optional
         Numeric columns that are categories.
     random_state : int
-        Picks the training rows on which levels are tried, if there are many.
+        Picks the held-out rows on which levels are tried.
 
     Attributes
     ----------
     levels_ : list of Level
         The levels in use, each with its columns' positions.
+    classes_, loss_, defer_cost_
+        As for `MinimumRiskClassifier`.
+
+    See Also
+    --------
+    SequentialRiskClassifier : The same planning with a calibrated model, which usually costs less.
 
     Examples
     --------
-    >>> model = SequentialThreeWayClassifier([Level(1, 0.95, alpha=0.9)])
+    >>> import reprolib as rl
+    >>> model = rl.SequentialThreeWayClassifier([rl.Level(1, 0.95, alpha=0.9)])
     >>> model = model.fit([[0], [1], [9], [10]], ["low", "low", "high", "high"])
     >>> model.decide([[0.5], [5.1]])
       decision  deferred  level  attributes
@@ -72,8 +94,10 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
         self,
         levels: Sequence[Level] | None = None,
         *,
+        loss: Loss = None,
         defer_cost: float = 0.25,
         attribute_cost: float = 0.1,
+        prices: Prices = None,
         supervised: bool = False,
         order: Any = None,
         sigma: float = 0.8,
@@ -81,41 +105,104 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
         random_state: Any = 0,
     ) -> None:
         self.levels = levels
+        self.loss = loss
         self.defer_cost = defer_cost
         self.attribute_cost = attribute_cost
+        self.prices = prices
         self.supervised = supervised
         self.order = order
         self.sigma = sigma
         self.categorical = categorical
         self.random_state = random_state
 
-    def fit(self, X: Table, y: Any) -> Self:
-        """Scale and keep the training rows, and derive the levels unless they are given."""
+    def fit(self, X: Table, y: Any, groups: Any = None, times: Any = None) -> Self:
+        """Scale and keep the training rows, and derive the levels unless they are given.
+
+        Parameters
+        ----------
+        X : table, shape (rows, columns)
+        y : shape (rows,)
+            The class of each row.
+        groups, times : shape (rows,), optional
+            As for `MinimumRiskClassifier.fit`.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> X, y = [[row % 2, row] for row in range(60)], ["low"] * 30 + ["high"] * 30
+        >>> rl.SequentialThreeWayClassifier().fit(X, y).levels_[0].attributes
+        (1,)
+        """
         check_positive(self.sigma, "sigma")
-        check_fraction(self.defer_cost, "defer_cost")
+        if self.loss is None:
+            check_fraction(self.defer_cost, "defer_cost")
+        as_non_negative(self.defer_cost, "defer_cost", (0,))
         as_non_negative(self.attribute_cost, "attribute_cost", (0,))
         table = read_features(self, X, fitting=True)
         codes, classes = read_target(y, len(table))
-        embedding = Embedding.learn(table, self.categorical)
-        coordinates, names = embedding.place(table), embedding.schema.names
+        names: list[Hashable] = list(table.columns)
+        if self.prices is None:
+            even = dict.fromkeys(range(len(names)), self.attribute_cost / len(names))
+            price_list = PriceList.read(even, list(even))
+        else:
+            price_list = PriceList.read(self.prices, names)
+        loss, embedding = class_losses(self.loss, classes), Embedding.learn(table, self.categorical)
+        coordinates = embedding.place(table)
 
         order = self._given_order(table, codes, names)
         if self.levels is None:
-            shuffled = check_random_state(self.random_state).permutation(len(table))
-            settings = Settings(self.defer_cost, self.attribute_cost, self.supervised, self.sigma)
-            order = order or rank_attributes(coordinates, codes, shuffled)
-            self.levels_ = derive_levels(coordinates, codes, order, shuffled, settings)
+            seed = check_random_state(self.random_state).randint(2**31 - 1)
+            splits = find_folds(X, codes, FOLDS, groups, times, seed)
+            held_out = HeldOut.of(splits, codes, seed, PROBES // 2, PROBES)
+            offers = self._offers(table, codes, loss, price_list, order, held_out, seed)
+            settings = Settings(loss, self.defer_cost, self.supervised, self.sigma)
+            self.levels_ = derive_levels(coordinates, codes, held_out, offers, settings)
         else:
             check_levels(self.levels)
             self.levels_ = [level.resolved(names, order) for level in self.levels]
 
-        self.classes_, self._embedding, self._codes = classes, embedding, codes
+        self.classes_, self.loss_, self.defer_cost_ = classes, loss, float(self.defer_cost)
+        self._embedding, self._price_list = embedding, price_list
         self._columns = [tuple(level.columns(names)) for level in self.levels_]
-        self._neighbours = {
-            read: Neighbours(coordinates.points(read), codes) for read in set(self._columns)
+        everyone = np.arange(len(codes))
+        self._granules = {
+            read: Granules(coordinates, read, everyone, codes) for read in set(self._columns)
         }
-        self._last_points = coordinates.points(self._columns[-1])
         return self
+
+    def _offers(
+        self,
+        table: pd.DataFrame,
+        codes: Integers,
+        loss: Floats,
+        price_list: PriceList,
+        order: list[int] | None,
+        held_out: HeldOut,
+        seed: int,
+    ) -> list[Offer]:
+        """Growing sets of columns for the levels to read, each with its price."""
+        # A useless column blurs a granule even if it is free, so free ones wait their turn too.
+        tests = [[column] for column in price_list.free] + price_list.tests
+        token = price_list.prices.min(initial=np.inf) / 10 if price_list.tests else 1.0
+        turns = PriceList([], tests, np.r_[[token] * len(price_list.free), price_list.prices])
+        if order is None:
+            encoder = Encoder.learn(table, self.categorical)
+            matrix = encoder.encode(table)
+        else:
+            turns = PriceList([], [[column] for column in order], np.ones(len(order)))
+
+        def order_of(rows: Integers) -> list[int]:
+            if order is not None:
+                return list(range(len(order)))
+            found = order_tests(matrix[rows], encoder.categories, codes[rows], loss, turns, seed)
+            return found[:MOST_TESTS]
+
+        offers = make_offers(turns, order_of, len(codes), held_out, ROWS_A_TEST)[1:]
+        return [replace(offer, price=price_list.price(offer.columns)) for offer in offers]
 
     def _given_order(
         self, table: pd.DataFrame, codes: Integers, names: list[Hashable]
@@ -133,39 +220,95 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
 
     def _walk(self, coordinates: Coordinates) -> Iterator[tuple[int, Integers, Votes, Integers]]:
         """For each level reached: its position, its rows, and their votes and decisions."""
-        rows = np.arange(len(coordinates.doubt))
+        rows = np.arange(coordinates.rows)
         for number, (level, read) in enumerate(zip(self.levels_, self._columns, strict=True)):
             gammas = [g for g in (level.gamma_intra, level.gamma_inter) if g is not None]
             limits = [squared_radius(gamma, self.sigma) for gamma in gammas]
-            counts = self._neighbours[read].around(coordinates.points(read, rows), limits)
+            counts = self._granules[read].around(coordinates, rows, limits)
             votes = Votes(counts[0], counts[-1])
-            chosen = votes.decision(level)
+            chosen = votes.decision(level, self.loss_)
             yield number, rows, votes, chosen
             rows = rows[chosen == DEFERRED]
             if not len(rows):
                 return
 
+    def _read(self) -> list[set[int]]:
+        """For each level, the columns that have been read by then."""
+        return [set().union(*self._columns[: n + 1]) for n in range(len(self._columns))]
+
     def _attributes_read(self) -> Integers:
-        return np.array(
-            [len(set().union(*self._columns[: n + 1])) for n in range(len(self._columns))]
-        )
+        return np.array([len(columns) for columns in self._read()])
+
+    def _outcome(self, X: Table) -> tuple[Integers, Floats]:
+        """Each row's decision, and its shares at the last level where it had neighbours."""
+        coordinates = self._place(X)
+        decisions = np.zeros(coordinates.rows, dtype=np.intp)
+        shares = np.zeros((coordinates.rows, len(self.classes_)))
+        for _, rows, votes, chosen in self._walk(coordinates):
+            informed = votes.members.any(axis=1)
+            decisions[rows], shares[rows[informed]] = chosen, votes.shares[informed]
+        if len(alone := np.flatnonzero(~shares.any(axis=1))):
+            shares[alone] = self._granules[self._columns[-1]].nearest(coordinates, alone)
+        return decisions, shares / shares.sum(axis=1, keepdims=True)
 
     def decide(self, X: Table) -> pd.DataFrame:
-        """For each row: ``decision`` (missing when deferred), ``deferred``, the ``level`` that
-        saw it last, counted from 1, and how many ``attributes`` had been read by then."""
+        """Take each row through the levels, until one decides it.
+
+        Parameters
+        ----------
+        X : table, shape (rows, columns)
+
+        Returns
+        -------
+        DataFrame, indexed like `X`
+            ``decision`` (missing when deferred), ``deferred``, the ``level`` that saw the row last,
+            counted from 1, and how many ``attributes`` had been read by then. With `prices`, also
+            the ``price`` of its tests.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.SequentialThreeWayClassifier([rl.Level(1, 0.95, alpha=0.9)])
+        >>> model = model.fit([[0], [1], [9], [10]], ["low", "low", "high", "high"])
+        >>> model.decide([[0.5]])
+          decision  deferred  level  attributes
+        0      low     False      1           1
+        """
         coordinates = self._place(X)
-        decisions, last = np.zeros((2, len(coordinates.doubt)), dtype=np.intp)
+        decisions, last = np.zeros((2, coordinates.rows), dtype=np.intp)
         for number, rows, _, chosen in self._walk(coordinates):
             decisions[rows], last[rows] = chosen, number
         table = decision_table(decisions, self.classes_, X)
-        return table.assign(level=last + 1, attributes=self._attributes_read()[last])
+        table = table.assign(level=last + 1, attributes=self._attributes_read()[last])
+        if self.prices is None:
+            return table
+        prices = np.array([self._price_list.price(list(columns)) for columns in self._read()])
+        return table.assign(price=prices[last])
 
     def explain(self, X: Table) -> pd.DataFrame:
-        """The counts behind `decide`: a line for each row (by position), level reached and class.
+        """The counts behind `decide`.
 
-        ``members`` are the class's training rows in the granule and ``rivals`` those of other
-        classes. A class is ``decided`` if it alone has a ``share`` of at least ``alpha``, with at
-        least ``min_size`` members and rivals together.
+        Parameters
+        ----------
+        X : table, shape (rows, columns)
+
+        Returns
+        -------
+        DataFrame, with a line for each row (by position), level reached and class
+            ``members`` are the class's training rows in the granule and ``rivals`` those of other
+            classes. A class is ``decided`` if it alone has a ``share`` of at least ``alpha``, with
+            at least ``min_size`` members and rivals together. With a `loss`, there are also its
+            ``risk``, and the ``risk_limit`` that alpha stands for.
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.SequentialThreeWayClassifier([rl.Level(1, 0.95, alpha=0.9)])
+        >>> model = model.fit([[0], [1], [9], [10]], ["low", "low", "high", "high"])
+        >>> model.explain([[0.5]])[["class", "members", "rivals", "decided"]]
+          class  members  rivals  decided
+        0  high        0       2    False
+        1   low        2       0     True
         """
         parts, classes = [], np.arange(len(getattr(self, "classes_", ())))
         for number, rows, votes, chosen in self._walk(self._place(X)):
@@ -181,31 +324,79 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
                 "min_size": self.levels_[number].min_size,
                 "decided": (chosen[:, None] == classes).ravel(),
             }
+            if self.loss is not None:
+                columns["risk"] = votes.risks(self.loss_).ravel()
+                columns["risk_limit"] = risk_limit(self.levels_[number].alpha, self.loss_)
             parts.append(pd.DataFrame(columns))
         return pd.concat(parts).sort_values("row", kind="stable", ignore_index=True)
 
     def predict_proba(self, X: Table) -> Floats:
         """The shares at the last level where the row had neighbours, scaled to sum to 1.
 
-        A row that never had any takes the class of the nearest training row. These are counts in
+        A row that never had any takes the classes of the nearest training rows. These are counts in
         a small granule, not calibrated probabilities.
+
+        Parameters
+        ----------
+        X : table, shape (rows, columns)
+
+        Returns
+        -------
+        ndarray, shape (rows, classes)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.SequentialThreeWayClassifier([rl.Level(1, 0.95, alpha=0.9)])
+        >>> model = model.fit([[0], [1], [9], [10]], ["low", "low", "high", "high"])
+        >>> model.predict_proba([[0.5]]).tolist()
+        [[0.0, 1.0]]
         """
-        coordinates = self._place(X)
-        shares = np.zeros((len(coordinates.doubt), len(self.classes_)))
-        for _, rows, votes, _ in self._walk(coordinates):
-            informed = votes.members.any(axis=1)
-            shares[rows[informed]] = votes.shares[informed]
-        if len(alone := np.flatnonzero(~shares.any(axis=1))):
-            nearest = pairwise_distances_argmin(
-                coordinates.points(self._columns[-1], alone), self._last_points
-            )
-            shares[alone, self._codes[nearest]] = 1
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+        return self._outcome(X)[1]
+
+    def risk(self, X: Table) -> Floats:
+        """The loss of deciding each class, averaged with the shares of `predict_proba`.
+
+        Parameters
+        ----------
+        X : table, shape (rows, columns)
+
+        Returns
+        -------
+        ndarray, shape (rows, classes)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.SequentialThreeWayClassifier([rl.Level(1, 0.95, alpha=0.9)])
+        >>> model = model.fit([[0], [1], [9], [10]], ["low", "low", "high", "high"])
+        >>> model.risk([[0.5]]).tolist()
+        [[1.0, 0.0]]
+        """
+        return np.asarray(conditional_risk(self.predict_proba(X), self.loss_))
 
     def predict(self, X: Table) -> NDArray[Any]:
-        """The decision, or for a deferred row the best guess. This never defers."""
-        chosen = min_error_action(self.predict_proba(X))
-        return np.asarray(self.classes_[chosen])
+        """The decision, or for a deferred row the class of least risk. This never defers.
+
+        Parameters
+        ----------
+        X : table, shape (rows, columns)
+
+        Returns
+        -------
+        ndarray, shape (rows,)
+
+        Examples
+        --------
+        >>> import reprolib as rl
+        >>> model = rl.SequentialThreeWayClassifier([rl.Level(1, 0.95, alpha=0.9)])
+        >>> model = model.fit([[0], [1], [9], [10]], ["low", "low", "high", "high"])
+        >>> model.predict([[5.1]]).tolist()
+        ['high']
+        """
+        decisions, shares = self._outcome(X)
+        guesses = min_risk_action(shares, self.loss_)
+        return np.asarray(self.classes_[np.where(decisions == DEFERRED, guesses, decisions)])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
