@@ -172,7 +172,7 @@ def sweep(
     out = out or _default_folder("sweeps", chapter, fixed, axes)
     outcome = Sweep(found, fixed, axes, out).run(jobs, scheduler)
     for point, error in outcome.failures:
-        click.echo(f"FAILED at {json.dumps(point)}: {error}")
+        click.echo(f"FAILED at {json.dumps(point, ensure_ascii=False)}: {error}")
     click.echo(
         f"{outcome.ran} points ran, {outcome.reused} were reused, {len(outcome.failures)} failed"
     )

@@ -25,11 +25,11 @@ def digest(state: object) -> str:
 
 
 def library_digest() -> str:
-    """A hash of reprolib's own code."""
+    """A hash of reprolib's own code, whichever line endings its checkout has."""
     # The stub binds the public names, and the sliders' script is stored in executed notebooks.
     code = (path for ending in ("py", "pyi", "js") for path in PACKAGE.rglob(f"*.{ending}"))
     paths = (path for path in code if PACKAGED_BOOK not in path.parents)
-    return digest({path.relative_to(PACKAGE).as_posix(): sha256(path) for path in paths})
+    return digest({p.relative_to(PACKAGE).as_posix(): p.read_text(encoding="utf-8") for p in paths})
 
 
 def fingerprint(chapter: Chapter) -> str:
