@@ -11,8 +11,8 @@ parts:
   - caption: Learning from context
     chapters:
       - file: notebooks/context_tree
-      - file: notebooks/hidden_markov_tree
       - file: notebooks/scene_context
+      - file: notebooks/hidden_markov_tree
       - file: notebooks/dynamic_bayes
   - caption: In closing
     chapters:
