@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import nbformat
@@ -16,6 +15,7 @@ from files import contents, edit
 
 from reprolib.files import PACKAGE
 from reprolib.publishing.chapters import all_chapters
+from reprolib.publishing.site.scoreboard import readme_table
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [
@@ -82,11 +82,4 @@ def test_following_add_a_paper_gives_a_verified_chapter(book, reprolib):
 
 
 def test_the_readmes_scoreboard_is_the_ledgers():
-    counts = Counter(
-        entry.expect for chapter in all_chapters() for entry in chapter.entries.values()
-    )
-    lines = (
-        (ROOT / "README.md").read_text(encoding="utf-8").partition("## Scoreboard")[2].split("\n")
-    )
-    names, numbers = (lines[row].strip("| ").split(" | ") for row in (2, 4))
-    assert dict(zip(names, map(int, numbers), strict=True)) == counts
+    assert readme_table(all_chapters()) in (ROOT / "README.md").read_text(encoding="utf-8")
