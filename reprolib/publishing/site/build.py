@@ -3,6 +3,7 @@
 The pages of ``book/`` become the root of the site, so that its front page is ``index.html``.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -79,6 +80,7 @@ def _jupyter_book(runs: Sequence[Run], source: Path, edition: Edition) -> Path:
     command = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
     done = subprocess.run(
         [*command, "build", str(source), "-q", "-W", "-n", "--keep-going", "--builder", builder],
+        env=os.environ | {"NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -88,7 +90,8 @@ def _jupyter_book(runs: Sequence[Run], source: Path, edition: Edition) -> Path:
     html = source / "_build" / builder
     if done.returncode or not (html / "index.html").is_file():
         complaints = done.stderr.partition("Traceback")[0].strip() or done.stderr.strip()
-        raise RunFailed("the site did not render:\n" + complaints.replace(f"{source}/", ""))
+        lines = dict.fromkeys(complaints.replace(f"{source}{os.sep}", "").splitlines())
+        raise RunFailed("\n".join(["the site did not render:", *lines]))
     return html
 
 

@@ -39,7 +39,7 @@ def test_a_site_links_its_claims_reuses_runs_and_survives_failed_builds(toy_book
     edit(toy_book / "book/index.md", "# Toy", "# Toy\n\n[broken](absent.md)")
     code, out, err = reprolib("build", "--out", site)
     assert "unchanged since the last build" in out
-    assert (code, "absent" in err) == (1, True)
+    assert (code, "absent" in err, "\x1b" in err) == (1, True, False)
 
     edit(toy_book / "notebooks/dice.ipynb", "exec(extra)", "1 / 0")
     code, out, _ = reprolib("build", "--out", site)
