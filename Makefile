@@ -11,9 +11,9 @@ test: lint
 	$(BIN)/pytest -q -n 2
 	$(BIN)/reprolib verify
 
-# Builds the site with Python in the page, which needs npm, and opens every page in Chromium.
+# Builds the whole site, which needs npm and Chromium, and opens every page in that browser.
 test-site: $(READY)
-	$(BIN)/reprolib build --live
+	$(BIN)/reprolib build --live --pdf
 	$(BIN)/pytest -q -rs tests/site
 
 bench: $(READY)

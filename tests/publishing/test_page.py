@@ -9,10 +9,10 @@ import sys
 from io import BytesIO
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from files import add_cells
 from matplotlib.figure import Figure
 from pypdf import PdfReader
 
@@ -23,17 +23,6 @@ from reprolib.publishing.markup import opening
 from reprolib.publishing.page import Page
 from reprolib.publishing.runs.latex import short_names, tabular
 from reprolib.textbook import id3
-
-
-def add_cells(book, *cells, first_tags=()):
-    """Put cells, each a source and its tags, before the toy chapter's last."""
-    path = book / "notebooks/dice.ipynb"
-    notebook = nbformat.read(path, 4)
-    notebook.cells[0].metadata.tags = list(first_tags)
-    notebook.cells[-1:-1] = [
-        nbformat.v4.new_code_cell(source, metadata={"tags": tags}) for source, *tags in cells
-    ]
-    nbformat.write(notebook, path)
 
 
 def test_claims_textbook_code_and_tables_reach_the_report(toy_book, reprolib):

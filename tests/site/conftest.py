@@ -1,4 +1,4 @@
-"""The built site in Chromium, at a phone's width. `make test-site` builds it first, with --live."""
+"""The built site in Chromium, at a phone's width. `make test-site` builds it first."""
 
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer

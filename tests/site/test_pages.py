@@ -3,12 +3,15 @@
 import re
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
 from pypdf import PdfReader
 
 from reprolib.publishing.chapters import all_chapters
+from reprolib.publishing.results import NOTE, tags
 from reprolib.publishing.site.public_names import public_names
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,6 +73,42 @@ def test_a_page_is_whole_and_fits_a_phone(visit, site, name):
             target = Path(unquote(parts.path))
             assert target.is_file(), address
             assert not parts.fragment or unquote(parts.fragment) in anchors(target), address
+
+
+def letters(text):
+    return re.sub(r"[^a-z]", "", normalize("NFKC", text).lower())
+
+
+def passages(site, chapter):
+    """The first words of each thing that a chapter's run has shown."""
+    cells = nbformat.read(site / "runs" / chapter / f"{chapter}.ipynb", 4).cells
+    for cell in (cell for cell in cells if "remove-cell" not in tags(cell)):
+        for output in cell.get("outputs", ()):
+            data, note = output.get("data", {}), output.get("metadata", {}).get(NOTE, {})
+            prose = re.sub(r"(?s)<script.*|<[^>]*>|&\S+;", "|", data.get("text/html", ""))
+            text = note.get("code") or output.get("text") or data.get("text/markdown") or prose
+            if "slider" not in note and (words := re.search(r"[A-Za-z][a-z_ ]{11,30}", text)):
+                yield letters(words[0])
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_all_that_a_run_shows_is_on_its_page(visit, site, chapter):
+    shown = letters(visit(f"notebooks/{chapter}.html").text_content("article"))
+    expected = list(passages(site, chapter))
+    assert len(expected) > 5
+    assert [words for words in expected if words not in shown] == []
+
+
+def test_the_pdf_has_the_textbook_code_and_its_scoreboard_after_the_chapters(site):
+    pdf = PdfReader(site / "book.pdf")
+    titles = [mark.title for mark in pdf.outline if not isinstance(mark, list)]
+    places = [titles.index(chapter.title) for chapter in all_chapters()]
+    assert places == sorted(places)
+    assert titles.index("The full scoreboard") > places[-1]
+    text = letters("".join(page.extract_text() for page in pdf.pages))
+    code = [w for chapter in CHAPTERS for w in passages(site, chapter) if w.startswith("def")]
+    assert code
+    assert [words for words in code if words not in text] == []
 
 
 def test_a_wide_table_keeps_its_row_labels_in_view(visit):

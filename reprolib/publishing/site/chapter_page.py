@@ -68,6 +68,7 @@ def _make_editable(cells: list[Any]) -> None:
 def _prepare_code(cell: Any, printed: bool) -> None:
     if not cell.source or (printed and "hide-input" in tags(cell)):
         cell.metadata.tags = [*(tag for tag in tags(cell) if tag != "hide-input"), "remove-input"]
+        cell.source = "pass"  # MyST would drop an empty cell, and its outputs with it
     if descriptions := [note["alt"] for note, _ in noted(cell, "figure")]:
         cell.metadata.setdefault("mystnb", {})["image"] = {"alt": " ".join(descriptions)}
     for output in cell.outputs if printed else ():
@@ -87,17 +88,15 @@ def _fold_solutions(cells: list[Any], printed: bool) -> list[Any]:
     return folded
 
 
-def _rerun_section(name: str, edition: Edition) -> str:
+def _rerun_section(name: str) -> str:
     """The end of a chapter's page: the command that reruns it, and its files."""
-    text = (
-        f"## Rerun this chapter\n\n```bash\nreprolib list {name}    # its parameters\n"
-        f"reprolib run {name}     # change one with -p NAME VALUE\n```\n\n"
-    )
-    if edition.printed:
-        return text
     notebook = link(f"../{RUNS}/{name}/{name}.ipynb", "the notebook")
     results = link(f"../{RUNS}/{name}/results.json", "results.json")
-    return f"{text}<p>Download {notebook} or {results}.</p>\n"
+    return (
+        f"## Rerun this chapter\n\n```bash\nreprolib list {name}    # its parameters\n"
+        f"reprolib run {name}     # change one with -p NAME VALUE\n```\n\n"
+        f"<p>Download {notebook} or {results}.</p>\n"
+    )
 
 
 def chapter_page(run: Run, edition: Edition) -> Any:
@@ -108,7 +107,7 @@ def chapter_page(run: Run, edition: Edition) -> Any:
     else:
         cells = cells_with_links(run, f"../{RUNS}/{name}/")
     _link_claims(run, cells, printed)
-    ending = _rerun_section(name, edition)
+    ending = "" if printed else _rerun_section(name)
     if edition.live and any("live" in tags(cell) for cell in cells):
         _make_editable(cells)
         ending += f'\n<script defer src="../{live.FOLDER}/live.js"></script>\n'

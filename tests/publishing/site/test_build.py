@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from files import contents, edit
+from files import add_cells, contents, edit
 from pypdf import PdfReader
 
 from reprolib.publishing.chapters import Chapter
@@ -21,12 +21,14 @@ def outside_github(monkeypatch):
 
 def test_a_site_links_its_claims_reuses_runs_and_survives_failed_builds(toy_book, reprolib):
     site = Path("site")
+    add_cells(toy_book, ["page.say(f'{sides} sides.')"], ["print(6 * 707)", "remove-input"])
     code, out, err = reprolib("build", "--out", site)
     assert code == 0, err
     assert "unchanged" not in out
     front, chapter = (site / "index.html").read_text(), (site / "notebooks/dice.html").read_text()
     assert 'href="notebooks/dice.html#dice-mean"' in front
     assert 'id="dice-mean"' in chapter
+    assert ("6 sides." in chapter, "4242" in chapter, "707<" in chapter) == (True, True, False)
     assert 'href="../runs/dice/tables/faces-6.csv"' in chapter
     assert (site / ".nojekyll").is_file()
     assert not re.search("colab|mybinder|live.js", chapter)
