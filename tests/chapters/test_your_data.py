@@ -95,7 +95,7 @@ def test_a_test_that_was_not_done_is_asked_for(report, price):
     new = pd.DataFrame({"Customer ID": ["N1", "N2"], "debt": [0.0, 0.0], "score": [None, -3.0]})
     page = report(loans(1500, 6), new, prices={"score": price}, defer_cost=100)
     assert column(page, "new-decisions", "action") == ["measure", "repaid"]
-    assert column(page, "new-decisions", "reason")[0] == "first measure score"
+    assert column(page, "new-decisions", "reason")[0] == f"first measure score, for {price}"
 
 
 def test_a_limit_on_deferrals_rules_out_deferring_everything(report):
