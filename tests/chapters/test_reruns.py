@@ -47,7 +47,7 @@ def test_rough_sets_takes_losses_under_which_nothing_is_deferred():
     page = run_cells("rough_sets", loss=[[0, 4], [3, 3], [4, 0]], probabilities=[0.4, 0.5])
     assert column(page, "regions", "region") == ["NEG", "POS"]
     assert claims(page)["alpha"]["verdict"] == "not-applicable"
-    assert claims(page)["theorem"]["verdict"] == "supported"
+    assert claims(page)["theorem-reconstructed"]["verdict"] == "supported"
 
 
 def test_levels_that_no_object_reaches_are_blank():
