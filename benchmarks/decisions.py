@@ -4,7 +4,8 @@ python benchmarks/decisions.py costs RELEASE [FOLDER]   RELEASE holds release 0.
 python benchmarks/decisions.py model [FOLDER]           the default model against boosting
 python benchmarks/decisions.py bound                    max_error on 200 simulated data sets
 python benchmarks/decisions.py blanks                   thyroid patients without laboratory results
-python benchmarks/decisions.py time                     the CPU time and the memory of a fit
+python benchmarks/decisions.py [time]                   the CPU time and the memory of a fit
+python benchmarks/decisions.py large                    the same on 500,000 rows
 
 FOLDER holds tables/ and files/, the data that we may not ship.
 """
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +38,9 @@ from reprolib.evaluation.priced_baselines import best_single_level, deferring_ca
 FOLDS, MOST_ROWS = 3, 5000
 # The loss of missing the rarest class, of deferring, and of reading every column.
 SETTINGS = {"equal": (1, 0.25, 0.1), "unequal": (10, 0.5, 0.2)}
+# Rows, columns, how many of those are text, and how many values these have.
+SIZES = [(5000, 30, 0, 1), (200, 5000, 0, 1), (15_000, 20, 20, 200)]
+LARGE_SIZES = [(500_000, 20, 5, 200), (500_000, 20, 20, 5)]
 RELEASED = """
 import pickle, sys
 import reprolib as rl
@@ -219,9 +224,9 @@ def sized_table(rows, columns, text, values):
     return table, y
 
 
-def timing():
+def timing(sizes):
     """The peak of memory is that of the whole process so far, so the sizes come in order."""
-    for size in [(5000, 30, 0, 1), (200, 5000, 0, 1), (15_000, 20, 20, 200), (500_000, 20, 5, 200)]:
+    for size in sizes:
         X, y = sized_table(*size)
         prices = dict.fromkeys(X.columns, 0.1 / X.shape[1])
         for rule in (
@@ -244,8 +249,10 @@ def timing():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    commands = parser.add_subparsers(required=True)
-    runs = {"costs": costs, "model": model, "bound": bound, "blanks": blanks, "time": timing}
+    commands = parser.add_subparsers()
+    runs = {"costs": costs, "model": model, "bound": bound, "blanks": blanks}
+    runs |= {"time": partial(timing, SIZES), "large": partial(timing, LARGE_SIZES)}
+    parser.set_defaults(run=runs["time"])
     for name, run in runs.items():
         command = commands.add_parser(name)
         command.set_defaults(run=run)

@@ -15,7 +15,7 @@ from sklearn import config_context
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.tree import ExtraTreeClassifier
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 from threadpoolctl import ThreadpoolController
 
 from reprolib.decisions.calibration import class_prior, opinion
@@ -116,13 +116,14 @@ def _grow_forest(
     """Extra trees, and the class shares that they saw.
 
     They are grown one by one, since ExtraTreesClassifier spends most of its time on a small table
-    in checking the same input again for each tree.
+    in checking the same input again for each tree. With two classes, squared error splits as Gini's
+    impurity does, and a regression tree is spared a further check of its targets.
     """
     width, classes = columns.shape[1], int(codes.max()) + 1
     forest = []
     for _ in range(trees):
         rows, _ = class_sample(codes, FOREST_ROWS, random)
-        tree = ExtraTreeClassifier(
+        tree = (ExtraTreeRegressor if classes == 2 else ExtraTreeClassifier)(
             max_features=min(width, round(1.5 * width**0.5)),
             min_samples_split=max(4, len(rows) * classes // FOREST_NUMBERS),
             random_state=random,
@@ -196,7 +197,8 @@ class Committee:
             for rows in row_blocks(len(matrix), matrix.shape[1] + self.classes):
                 columns = np.ascontiguousarray(self.columns.for_trees(matrix[rows])[:, self.kept])
                 total = sum(tree.tree_.predict(columns) for tree in self.forest)
-                votes = np.asarray(total) / self.trees
+                votes = np.asarray(total).reshape(len(columns), -1) / self.trees
+                votes = np.hstack([1 - votes, votes]) if len(self.present) == 2 else votes
                 found[rows, self.present, 0] = opinion(votes, self.forest_prior, 0.02)
                 linear = self.regression.predict_proba(self.columns.for_regression(matrix[rows]))
                 found[rows, self.present, 1] = opinion(linear, self.prior, 0.002)
