@@ -23,7 +23,7 @@ from reprolib.inputs.embedding import Coordinates
 from reprolib.roughsets._neighbours import Neighbours
 from reprolib.roughsets.levels import Level
 
-MOST_TEXT_AXES = 100  # with more, categories are compared as codes, which takes far less memory
+MOST_TEXT_AXES = 100  # with more, categories are compared as codes, which takes less time
 _QUERIES_AT_ONCE = 256
 
 
@@ -81,16 +81,16 @@ class Votes:
 
 
 class Granules:
-    """Some training rows on some attributes, prepared for drawing granules round other rows."""
+    """Some training rows on some attributes, from which granules are drawn round other rows.
+
+    Points are built for a block of rows at a time and are not kept, which bounds the memory.
+    """
 
     def __init__(
         self, coordinates: Coordinates, attributes: Sequence[int], rows: Integers, codes: Integers
     ) -> None:
         self.coordinates, self.attributes, self.rows = coordinates, attributes, rows
         self.codes, self.classes = codes[rows], int(codes.max()) + 1
-        self.neighbours = None
-        if coordinates.width(attributes) - len(attributes) <= MOST_TEXT_AXES:
-            self.neighbours = Neighbours(coordinates.points(attributes, rows), self.codes)
 
     def _distances(
         self, others: Coordinates, rows: Integers
@@ -106,9 +106,14 @@ class Granules:
     def around(self, others: Coordinates, rows: Integers, limits: Sequence[float]) -> Integers:
         """Neighbours by class within each squared radius; shape (limits, rows, classes)."""
         counts = np.zeros((len(limits), len(rows), self.classes), dtype=np.intp)
-        if self.neighbours is not None:
-            found = self.neighbours.around(others.points(self.attributes, rows), limits)
-            counts[:, :, : found.shape[2]] = found
+        width = self.coordinates.width(self.attributes)
+        if width - len(self.attributes) <= MOST_TEXT_AXES:
+            for ours in row_blocks(len(self.rows), width):
+                points = self.coordinates.points(self.attributes, self.rows[ours])
+                neighbours = Neighbours(points, self.codes[ours])
+                for part in row_blocks(len(rows), width):
+                    found = neighbours.around(others.points(self.attributes, rows[part]), limits)
+                    counts[:, part, : found.shape[2]] += found
             return counts
         for part, squared, classes in self._distances(others, rows):
             for at_limit, limit in zip(counts, limits, strict=True):

@@ -199,3 +199,13 @@ def test_many_categories_take_little_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6  # an axis for each category would take 64 MB for one copy of the points
+
+
+def test_blocks_of_rows_give_the_same_counts_and_a_fit_keeps_no_points(monkeypatch):
+    codes = np.random.RandomState(0).randint(0, 5, (600, 20))
+    X, y = pd.DataFrame(codes).astype("category"), np.sort(codes[:, 0])
+    model = rl.SequentialThreeWayClassifier([rl.Level(3, 0.2), rl.Level(20, 1e-7)]).fit(X, y)
+    whole = model.explain(X[:150])
+    monkeypatch.setattr("reprolib.decisions.encoding.CELLS_AT_ONCE", 10_000)
+    assert model.explain(X[:150]).equals(whole)
+    assert len(pickle.dumps(model)) < 600 * 100 * 8 / 4  # a quarter of one copy of the points
