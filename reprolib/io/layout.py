@@ -69,6 +69,14 @@ def _votes(line: list[str], rows: list[list[str]]) -> Counter[str | None]:
     return Counter(map(_vote, map(str.strip, line), zip(*rows, strict=False)))
 
 
+def _is_scale(line: list[str]) -> bool:
+    """Whether the numbers in `line` run in order, as years or wavelengths that name columns do."""
+    plain = [cell for cell in line if re.fullmatch(r" *-?\d+([.,]\d+)? *", cell)]
+    numbers = [float(cell.replace(",", ".")) for cell in plain]
+    in_order = numbers in (sorted(set(numbers)), sorted(set(numbers), reverse=True))
+    return in_order and (len(numbers) > 5 or all(map(float.is_integer, numbers)))
+
+
 def _is_header(line: list[str], rows: list[list[str]]) -> bool | None:
     """Whether `line` names the columns of `rows`, or is one more row. None means unclear."""
     numbered = line[1:] if line[0] == "" else line
@@ -80,8 +88,10 @@ def _is_header(line: list[str], rows: list[list[str]]) -> bool | None:
     votes = _votes(line, rows)
     above, among = votes["word above numbers"], votes["number among numbers"]
     new, known = votes["new word"], votes["known word"]
+    if above and among > above:  # names such as years, or a row of data with a faulty cell
+        return True if not known and _is_scale(line) else None
     if above:
-        return None if known > above + new or (known and among > above) else True
+        return None if known > above + new else True
     if new and new >= known:
         return None if among or known else True
     return False if among or known else None
