@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from pandas.api.types import infer_dtype
 
 from reprolib.inputs.arrays import Floats, Integers
@@ -183,16 +184,17 @@ def is_named_as_id(name: str) -> bool:
     return name.lower().endswith("id") or bool(_SAYS_ID.search(name) or _SAYS_PERSON.search(name))
 
 
-def _is_whole(column: "pd.Series[Any]") -> bool:
-    numbers = column.to_numpy(float, na_value=np.nan)
+def _is_whole(values: ExtensionArray) -> bool:
+    numbers = values.to_numpy(float, na_value=np.nan)
     return not (np.isinf(numbers).any() or (np.abs(numbers - numbers.round()) > 0).any())
 
 
-def _deserves_a_look(sample: "pd.Series[Any]", labels: Integers) -> bool:
+def _deserves_a_look(sample: ExtensionArray, labels: Integers) -> bool:
     """Whether values hardly repeat in a sample of rows, or mostly bring their class with them."""
-    codes, values = pd.factorize(sample)
+    codes, values = sample.factorize()
     if len(values) < 10 or len(values) > 0.9 * (codes >= 0).sum():
         return len(values) >= 10
+    codes = codes.astype(np.min_scalar_type(-len(values)))  # short integers sort much faster
     order = codes.argsort(kind="stable")[(codes < 0).sum() :]
     same = np.diff(codes[order]) == 0
     by_chance = 1 - np.square(np.bincount(labels) / len(labels)).sum()
@@ -209,12 +211,13 @@ def candidates(table: pd.DataFrame, labels: Integers) -> dict[int, Candidate]:
         if _EDGE <= position < width - _EDGE and not _SAYS_ID.search(name):
             continue
         column = table.iloc[:, position]
-        if column.dtype.kind == "f" and not (_is_whole(column.iloc[:50]) and _is_whole(column)):
+        cells = column.array
+        if column.dtype.kind == "f" and not (_is_whole(cells[:50]) and _is_whole(cells)):
             continue
         if not (
             rows < _FEW_ROWS
             or is_named_as_id(name)
-            or _deserves_a_look(column.take(sample), labels[sample])
+            or _deserves_a_look(cells[sample], labels[sample])
         ):
             continue
         codes, values = pd.factorize(column)
