@@ -20,7 +20,7 @@ SHAPES = [
     *(
         (rows, 16, kind)
         for rows in (20_000, 150_000)
-        for kind in ("clean", "2% blanks", "half text", "whole numbers")
+        for kind in ("clean", "2% blanks", "half text, 2% blanks", "whole numbers")
     ),
     (20_000, 2, "clean"),
     (200, 5_000, "clean"),
@@ -30,10 +30,10 @@ SHAPES = [
 def make_table(rows: int, columns: int, kind: str) -> pd.DataFrame:
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(rows, columns)).round(4)).add_prefix("x")
-    if kind == "2% blanks":
-        table = table.mask(random.random(table.shape) < 0.02)
-    if kind == "half text":
+    if "half text" in kind:
         table = table.assign(**{name: random.choice(WORDS, rows) for name in table.columns[::2]})
+    if "2% blanks" in kind:
+        table = table.mask(random.random(table.shape) < 0.02)
     if kind == "whole numbers":
         table = (100 * table).round().astype(int)
     return table.assign(label=random.choice(["yes", "no"], rows))

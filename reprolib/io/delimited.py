@@ -7,7 +7,7 @@ and drop a leading zero without a word, so `_scans` looks for those.
 import csv
 import re
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO, StringIO, TextIOWrapper
 from itertools import islice
@@ -17,28 +17,30 @@ import numpy as np
 import pandas as pd
 
 from reprolib.inputs.text import BLANKS, MISSING_NUMBERS
-from reprolib.io._scans import count_leading_zeros, count_regular_lines
+from reprolib.io._scans import count_leading_zeros, scan_lines
 from reprolib.io.grid import Cells, Grid, Options, unique_names
-from reprolib.io.layout import TOTAL, Layout, Line, data_lines, find_layout, usual_width
+from reprolib.io.layout import MARGIN, Layout, Line, data_lines, find_layout, usual_width
 from reprolib.io.values import decimal_marks
 
 _SEPARATORS = "\t;|,\N{FULLWIDTH COMMA}"  # of two that fit equally well, the first
 _SAMPLE_LINES, _SAMPLE_BYTES = 100, 100_000
 
 
-def _split(data: bytes, sep: str, strict: bool = True) -> Iterator[Line]:
+def _split(
+    data: bytes, sep: str, strict: bool = True, numbers: Sequence[int] = range(1, 2**31)
+) -> Iterator[Line]:
     """The lines that are not blank. The separator " " is any run of spaces and tabs."""
     text = TextIOWrapper(BytesIO(data), "utf-8")
     lines = (line.replace("\t", " ").strip(" \n") for line in text) if sep == " " else text
-    number = 0
+    done = 0
     try:
-        reader = csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
-        for number, cells in enumerate(reader, 1):
+        for cells in csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict):
             if any(map(str.strip, cells)):
-                yield number, cells
+                yield numbers[done], cells
+            done += 1
     except csv.Error as error:
         if strict:
-            raise ValueError(f"line {number + 1} has a faulty quotation ({error})") from None
+            raise ValueError(f"line {numbers[done]} has a faulty quotation ({error})") from None
 
 
 def _find_separator(data: bytes, count: int) -> str:
@@ -59,16 +61,26 @@ def _find_separator(data: bytes, count: int) -> str:
 
 
 def _find_rows(data: bytes, sep: str, layout: Layout) -> tuple[int, Cells, bool]:
-    """The byte from which to parse, the lines of data, and whether those are all that follow."""
+    """The byte from which to parse, the lines of data, and whether those follow without a fault."""
     first = layout.sample[0][0]
     above = list(islice(BytesIO(data), first - 1))
-    start, last = sum(map(len, above)), data[data.rfind(b"\n") + 1 :].decode()
+    start = sum(map(len, above))
     repeated = any(line.strip() and data.find(b"\n" + line.strip(), start) >= 0 for line in above)
-    suspect = repeated or TOTAL.match(last) or sep == " "
-    if not suspect and (count := count_regular_lines(data, start, sep, layout.width)):
-        return start, np.arange(first, first + count), True
-    below = (line for line in _split(data, sep) if line[0] >= first)
-    return 0, np.array(data_lines(below, layout)), False
+    wrapped = any(line.count(b'"') % 2 for line in above)  # a title or a name of several lines
+    if repeated or wrapped or not (scan := scan_lines(data, start, sep, layout.width)):
+        below = (line for line in _split(data, sep) if line[0] >= first)
+        return 0, np.array(data_lines(below, layout)), False
+    # Only the irregular lines need a close look, and the last ones, which may be footnotes.
+    offsets, regular = np.append(scan[0], len(data)), scan[1]
+    is_data = regular.copy()
+    is_data[np.flatnonzero(regular)[-MARGIN:]] = False
+    doubtful = np.flatnonzero(~is_data)
+    text = b"".join(data[offsets[row] : offsets[row + 1]] for row in doubtful)
+    lines = _split(text, sep, numbers=(first + doubtful).tolist())
+    is_data[np.array(data_lines(lines, layout)) - first] = True
+    rows = np.flatnonzero(is_data)
+    is_regular = rows[-1] + 1 == len(rows) and bool(regular[: len(rows)].all())
+    return start if is_regular else 0, first + rows, is_regular
 
 
 @dataclass(frozen=True)
@@ -121,6 +133,8 @@ class _Parser:
         columns = self.parse(range(len(sample)), numeric)
         doubtful = {position for position in numeric if columns[position].dtype.kind not in "iuf"}
         whole = {position for position in numeric if self.decimal not in glance[position]}
+        floats = (position for position in whole if columns[position].dtype.kind == "f")
+        doubtful |= {position for position in floats if (columns[position] >= 2**53).any()}
         if whole and (zeros := count_leading_zeros(self.data, self.start, self.sep)):
             texts = (columns[position] for position in columns.keys() - numeric)
             joined = ("\n" + "\n".join(map(str, cells)) for cells in texts)

@@ -11,8 +11,8 @@ from reprolib.io.grid import Options
 from reprolib.io.values import is_number
 
 Line = tuple[int, list[str]]  # a line's number in the file, from 1, and its cells
-TOTAL = re.compile(r'(?i)[ "]*((grand )?totals?|sum|合计|总计)\b[:：]?')  # noqa: RUF001
-_MARGIN = 30  # the most lines of titles, or of footnotes
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|合计|总计)[:：]?")  # noqa: RUF001
+MARGIN = 30  # the most lines of titles, or of footnotes
 _VOTERS = 40  # columns, beside the last, that decide whether a line is a header
 _GLANCE = 5  # values that decide whether a column holds numbers
 
@@ -39,7 +39,7 @@ def _filled(cells: list[str]) -> int:
 def _count_titles(lines: list[Line], width: int) -> int:
     """How many lines at the top are too short or too empty to belong to the table."""
     usual = median(_filled(cells) for _, cells in lines[-9:])
-    for position, (_, cells) in enumerate(lines[:_MARGIN]):
+    for position, (_, cells) in enumerate(lines[:MARGIN]):
         sparse = _filled(cells) < min(usual - 1, width / 2) or _filled(cells) == 1 < usual
         worded = any(re.search(r"[^\W\d]{2}", cell) for cell in cells[:2])
         comment = cells[0].startswith(("# ", "% ")) and len(cells) != width
@@ -158,7 +158,7 @@ def _ragged(number: int, cells: list[str], width: int) -> ValueError:
 
 def data_lines(lines: Iterable[Line], layout: Layout) -> list[int]:
     """The numbers of the `lines` that hold data. Footnotes and a total are noted, and left out."""
-    numbers, ragged, last = [], None, deque[Line](maxlen=_MARGIN)
+    numbers, ragged, last = [], None, deque[Line](maxlen=MARGIN)
     for line in lines:
         if line[1] == layout.header:
             raise ValueError(f"line {line[0]} repeats the header; remove it, or pass header=False")
@@ -172,7 +172,7 @@ def data_lines(lines: Iterable[Line], layout: Layout) -> list[int]:
         is_new = all(cells[0] != first for n, cells in [*layout.sample, *last] if n != number)
         if is_alone and " " in first.strip() and layout.width > 1:
             layout.notes.append(f"line {numbers.pop()} was taken for a footnote")
-        elif TOTAL.fullmatch(first.strip()) and is_new and len(last) > 1:
+        elif _TOTAL.fullmatch(first.strip()) and is_new and len(last) > 1:
             layout.notes.append(f"line {numbers.pop()} was taken for a total")
         else:
             break

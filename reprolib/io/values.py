@@ -110,6 +110,10 @@ def _meanings(
         if not any(is_number(text) for text in set(words).difference(digits)):
             grid.notes.append(f"column {name!r} is kept as text for its leading zeros; {hint}")
             return None
+    if kind == "any" and digits == words and len(words) < len(texts) and len(words[0]) > 15:
+        # With a missing value among them they would be floats, which round so many digits.
+        grid.notes.append(f"column {name!r} is kept as text for its long numbers; {hint}")
+        return None
     mostly = kind == "number" or 2 * sum(map(is_number, glance)) > len(glance)
     mark = _decimal_mark(name, list(bare.values()), grid, options.decimal) if mostly else "."
     numbers = {text: _number(bare[text], mark) for text in words}
