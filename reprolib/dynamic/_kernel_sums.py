@@ -14,7 +14,8 @@ from reprolib.inputs.arrays import Floats, Integers
 
 LEAST_LOG = -1e300  # stands for minus infinity, and can still be added and subtracted
 _NEGLIGIBLE = 37.0  # exp(-37) is below the rounding error of 1
-_FLOOR = -100.0  # exp is slow where it underflows
+_FLOOR = -44.0  # an exponent too low to matter; arithmetic is slow where it underflows
+_SQUARINGS = 4  # in a row, which take exp(_FLOOR) to just above underflow
 _TILE = 2**15  # distances that stay in the processor's cache
 _NEIGHBOURS = 48  # queries that share one window of centres
 _DEGREE = 15  # of the series within a cell, which is then exact to rounding error
@@ -22,11 +23,23 @@ _REACH = 7  # cells; a kernel that is further away is below exp(-49)
 _LEAST_MEAN = 1e-6  # of the kernels: a smaller one would show the series' rounding error
 
 
-def _relative_sum(excess: Floats, rate: Floats | float, work: Floats) -> Floats:
-    """The sum of exp(-rate * excess) along the last axis. `work` is overwritten."""
-    np.multiply(excess, -rate, out=work)
-    work[work < _FLOOR] = _FLOOR
-    return np.asarray(np.exp(work, out=work) @ np.ones(work.shape[-1]))
+def _kernels(excess: Floats, rate: Floats | float, out: Floats) -> Floats:
+    """Each kernel relative to the nearest, exp(-rate * excess), written into `out`."""
+    np.multiply(excess, -rate, out=out)
+    return np.exp(np.maximum(out, _FLOOR, out=out), out=out)
+
+
+def _squarable(rates: Floats) -> list[bool]:
+    """For each step, whether its kernels are to be found as the squares of the next step's.
+
+    The search for shapes halves the rate at each step, and a square costs far less than an exp.
+    """
+    steps = rates.shape[1]
+    doubled = np.abs(rates[:, :-1] - 2 * rates[:, 1:]) <= 1e-14 * rates[:, :-1]
+    return [
+        (steps - 1 - step) % (_SQUARINGS + 1) > 0 and bool(doubled[:, step].all())
+        for step in range(steps)
+    ]
 
 
 def prefix_sums(x: Floats, centres: Floats, visible: Integers, rates: Floats) -> Floats:
@@ -35,7 +48,7 @@ def prefix_sums(x: Floats, centres: Floats, visible: Integers, rates: Floats) ->
     `x` is (attributes, queries); `centres` is (attributes, n), with NaN for a missing one; `rates`
     and the result are (attributes, rates, queries). A sum over no centre is finite but meaningless.
     """
-    result = np.zeros(rates.shape)
+    result, squarable = np.zeros(rates.shape), _squarable(rates)
     centres = centres[:, : visible.max()]
     centres = np.where(np.isnan(centres), np.inf, centres)
     size = max(centres.shape[1], 1)
@@ -53,11 +66,14 @@ def prefix_sums(x: Floats, centres: Floats, visible: Integers, rates: Floats) ->
             nearest = squares.min(axis=-1)
             nearest[np.isinf(nearest)] = 0
             squares -= nearest[..., None]
-            work = np.empty_like(squares)
-            for step in range(rates.shape[1]):
+            kernels, ones = np.empty_like(squares), np.ones(reach)
+            for step in reversed(range(rates.shape[1])):
                 rate = rates[columns, step, rows]
-                total = _relative_sum(squares, rate[..., None], work)
-                result[columns, step, rows] = np.log(total) - rate * nearest
+                if squarable[step]:
+                    np.square(kernels, out=kernels)
+                else:
+                    _kernels(squares, rate[..., None], out=kernels)
+                result[columns, step, rows] = np.log(kernels @ ones) - rate * nearest
     return result
 
 
@@ -80,7 +96,7 @@ def _window_sums(x: Floats, centres: Floats, rate: float) -> Floats:
         squares = x[rows, None] - centres[first[rows].min() : last[rows].max()]
         np.square(squares, out=squares)
         squares -= nearest[rows, None]
-        total[rows] = _relative_sum(squares, rate, squares)
+        total[rows] = _kernels(squares, rate, out=squares) @ np.ones(squares.shape[1])
     return np.asarray(np.log(total) - rate * nearest)
 
 
