@@ -24,6 +24,16 @@ def _leaves(points: Floats, rows: Integers) -> Iterator[Integers]:
     yield from _leaves(points, rows[cut:])
 
 
+def _reach(lowest: Floats, highest: Floats, limit: float | Floats) -> tuple[Mask, Mask]:
+    """Whether all distances are within `limit`, and failing that whether some may be.
+
+    Along each axis (a row), the differences between the points run from `lowest` to `highest`.
+    """
+    gap, width = np.maximum(np.maximum(lowest, -highest), 0), np.maximum(highest, -lowest)
+    whole = np.einsum("ij,ij->j", width, width) <= limit * (1 - _MARGIN)
+    return whole, ~whole & (np.einsum("ij,ij->j", gap, gap) <= limit * (1 + _MARGIN))
+
+
 class Blocks:
     """Points rearranged block by block. A block holds one group, and the groups come in order."""
 
@@ -35,6 +45,7 @@ class Blocks:
         self.points = points.take(self.order, axis=0)
         self.sizes = np.array([len(leaf) for leaf in leaves])
         self.starts = self.sizes.cumsum() - self.sizes
+        self.block = np.arange(len(leaves)).repeat(self.sizes)  # of each point
         self.low = np.minimum.reduceat(self.points, self.starts)
         self.high = np.maximum.reduceat(self.points, self.starts)
 
@@ -45,19 +56,21 @@ class Blocks:
         """Where the points of a block are."""
         return slice(self.starts[block], self.starts[block] + self.sizes[block])
 
-    def members(self, blocks: Integers) -> tuple[Integers, Integers]:
-        """Where the points of several blocks are, and where each block starts in that list."""
+    def members(self, blocks: Integers) -> Integers:
+        """Where the points of several blocks are."""
         sizes = self.sizes[blocks]
-        offsets = sizes.cumsum() - sizes
-        places = (self.starts[blocks] - offsets).repeat(sizes)
-        return places + np.arange(len(places)), offsets
+        places = (self.starts[blocks] - sizes.cumsum() + sizes).repeat(sizes)
+        return places + np.arange(len(places))
 
     def reach(self, low: Floats, high: Floats, limit: float | Floats) -> tuple[Mask, Mask]:
         """Which blocks are wholly within `limit` of all of a box, and which may be partly.
 
         The limit is a squared distance: one for all the blocks, or one for each.
         """
-        least = np.square(np.maximum(np.maximum(self.low - high, low - self.high), 0)).sum(axis=1)
-        most = np.square(np.maximum(self.high - low, high - self.low)).sum(axis=1)
-        whole = most <= limit * (1 - _MARGIN)
-        return whole, ~whole & (least <= limit * (1 + _MARGIN))
+        return _reach((self.low - high).T, (self.high - low).T, limit)
+
+    def reach_points(self, places: Integers, queries: Floats, limit: float) -> tuple[Mask, Mask]:
+        """The same for some of our points, and the box round `queries`."""
+        axes = np.ascontiguousarray(self.points.take(places, axis=0).T)
+        low, high = queries.min(axis=0)[:, None], queries.max(axis=0)[:, None]
+        return _reach(axes - high, axes - low, limit)

@@ -2,7 +2,8 @@
 
 The points of each class are cut into compact blocks. Two blocks whose bounding boxes are wholly
 near, or wholly far, are counted without looking at their points, which saves most of the work when
-there are few attributes. The other pairs of blocks are compared a tile at a time.
+there are few attributes. With very few, single points are tried against a box in the same way.
+What is left is compared pair by pair, a tile at a time.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +22,7 @@ from reprolib.roughsets._blocks import BLOCK, Blocks
 from reprolib.roughsets._tiles import Tiles
 
 TILE = 3000  # about this many points meet a block at once, which takes 3 MB in float32
+FEW_AXES = 6  # with more, a box settles too few single points to pay for trying them
 _PAIRS_A_BLOCK = 2e5  # as many can be compared in the time that it takes to start on a block
 _THREADED_PAIRS = 5e7  # fewer are counted sooner than threads start
 
@@ -63,12 +65,30 @@ class Neighbours:
     def _compare(
         self, queries: Floats, blocks: Integers, limit: float
     ) -> tuple[Integers, Integers, NDArray[np.uint8]]:
-        """Compare a block of queries with some of our blocks, point by point.
+        """Compare a block of queries with the points of some of our blocks.
 
-        The result is the queries' counts, shape (classes, queries); the places of the points that
-        were compared; and how many queries are near each of those.
+        The result is the queries' counts, shape (classes, queries); the places of those points;
+        and how many queries are near each of them.
         """
-        places, offsets = self._blocks.members(blocks)
+        places = self._blocks.members(blocks)
+        if queries.shape[1] > FEW_AXES:
+            by_class, by_place = self._compare_pairs(queries, places, limit)
+            return by_class, places, by_place
+        whole, partly = self._blocks.reach_points(places, queries, limit)
+        sure = np.bincount(self._codes[self._blocks.block[places[whole]]], minlength=self._classes)
+        by_class, by_place = sure[:, None], whole * np.uint8(len(queries))
+        if partly.any():
+            found, by_place[partly] = self._compare_pairs(queries, places[partly], limit)
+            by_class = by_class + found
+        return by_class, places, by_place
+
+    def _compare_pairs(
+        self, queries: Floats, places: Integers, limit: float
+    ) -> tuple[Integers, NDArray[np.uint8]]:
+        """The counts of `_compare`, from every query paired with each of the ascending `places`."""
+        block = self._blocks.block[places]
+        offsets = np.append(0, np.flatnonzero(block[1:] != block[:-1]) + 1)
+        blocks = block[offsets]
         by_block = np.empty((len(queries), len(blocks)), dtype=np.uint8)
         by_place = np.empty(len(places), dtype=np.uint8)
         # A tile is a run of whole blocks, from `first` up to `last`.
@@ -82,7 +102,7 @@ class Neighbours:
         present, starts = np.unique(self._codes[blocks], return_index=True)
         by_class = np.zeros((self._classes, len(queries)), dtype=np.intp)
         by_class[present] = np.add.reduceat(by_block.T, starts, dtype=np.intp)
-        return by_class, places, by_place
+        return by_class, by_place
 
     def among(self, intra: float, inter: float, progress: Progress | None = None) -> Integers:
         """For each point, how many of each class are near it; shape (n, classes).

@@ -34,7 +34,7 @@ def test_counts_equal_the_definition_with_many_pairs_on_the_radius(shape, monkey
     gammas = [0, 1, *np.exp(-np.array([0.01, 0.02, 0.05, 0.09]) / 0.8)]
     for _ in range(40):
         n = random.integers(1, 90)
-        X = SHAPES[shape](random.integers(0, 4, (n, random.integers(1, 7))) / 10)
+        X = SHAPES[shape](random.integers(0, 4, (n, random.integers(1, 9))) / 10)
         y = random.integers(0, random.choice([1, 2, 5, 40]), n)
         intra, inter = random.choice(gammas, 2)
         guide = random.integers(0, 3, n) if random.random() < 0.5 else None
