@@ -1,10 +1,18 @@
-"""Learning the Chow-Liu tree, and its marginals, beside pgmpy, pomegranate and pyAgrum."""
+"""Learning the Chow-Liu tree, and its marginals, beside pgmpy, pomegranate and pyAgrum.
+
+python benchmarks/scenes.py    what context adds on yeast, and costs where there is none to find
+"""
 
 import numpy as np
 import pandas as pd
 from harness import Job
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import reprolib as rl
+from reprolib.evaluation.intervals import interval
 from reprolib.graphical.belief_propagation import BinaryTree
 
 CLASSES, IMAGES, PEER_IMAGES = 100, 4000, 40
@@ -91,3 +99,40 @@ def jobs():
         same_marginals,
         peer_share=PEER_IMAGES / IMAGES,
     )
+
+
+def gains(presence, scores, truth, later):
+    """For each class, the points of presence AP that each model adds to the scores."""
+    before, found = rl.presence_precision(truth, later), {}
+    for name, calibrate in (("the source's model", False), ("our default", True)):
+        model = rl.TreeContextModel(calibrate=calibrate).fit(presence, scores)
+        found[name] = 100 * (rl.presence_precision(truth, model.predict_proba(later)) - before)
+    return pd.DataFrame(found)
+
+
+def on_yeast():
+    """Ridge regressions in five folds. A row for each label."""
+    X, y = (table.to_numpy() for table in rl.load_dataset("yeast_multilabel"))
+    ridge, folds = make_pipeline(StandardScaler(), Ridge(100)), []
+    for train, test in KFold(5, shuffle=True, random_state=0).split(X):
+        scores = cross_val_predict(ridge, X[train], y[train])
+        later = ridge.fit(X[train], y[train]).predict(X[test])
+        folds.append(gains(y[train], scores, y[test], later))
+    return sum(folds) / len(folds)
+
+
+def without_context(rows, seeds=30):
+    """Fourteen independent labels with independent errors. A row for each seed."""
+    means = []
+    for random in map(np.random.RandomState, range(seeds)):
+        presence = random.rand(rows + 2000, 14) < 0.3
+        scores = presence + random.normal(size=presence.shape)
+        means.append(gains(presence[:rows], scores[:rows], presence[rows:], scores[rows:]).mean())
+    return pd.DataFrame(means)
+
+
+if __name__ == "__main__":
+    results = {"yeast": on_yeast()}
+    results |= {f"independent labels, {n} training rows": without_context(n) for n in (30, 400)}
+    table = {name: found.apply(lambda c: f"{interval(c):+.2f}") for name, found in results.items()}
+    print(pd.DataFrame(table).T.to_markdown(disable_numparse=True))

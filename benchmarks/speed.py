@@ -10,11 +10,12 @@ import pandas as pd
 import roughsets
 import scenes
 import trees
+import waves
 from harness import measure
 
 if __name__ == "__main__":
     rows = []
-    for module in (roughsets, trees, scenes, dynamic):
+    for module in (roughsets, trees, scenes, dynamic, waves):
         for job in module.jobs():
             if all(word in job.name for word in sys.argv[1:]):
                 print(job.name, file=sys.stderr)

@@ -160,7 +160,7 @@ def heartbeats(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("name", choices=["growth", "variants", "time", "heartbeats"])
-    parser.add_argument("folder", type=Path, nargs="?", default=Path("../shared/checks"))
+    parser.add_argument("folder", type=Path, nargs="?", default=Path())
     parser.add_argument("--store", action="store_true", help="for growth and heartbeats")
     arguments = parser.parse_args()
     stored = {"growth": "wave_growth", "heartbeats": "heartbeats"}
