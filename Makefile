@@ -16,9 +16,24 @@ test-site: $(READY)
 	$(BIN)/reprolib build --live --pdf
 	$(BIN)/pytest -q -rs tests/site
 
+# CHECKS=FOLDER adds the benchmarks on data that we may not ship.
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[bench]'
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/wide.py
+	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/reading.py
+	$(BIN)/python benchmarks/held_out.py
+	$(BIN)/python benchmarks/decisions.py
+	$(BIN)/python benchmarks/dynamic.py
+	$(BIN)/python benchmarks/scenes.py
+	$(BIN)/python benchmarks/waves.py time
+	$(BIN)/python benchmarks/waves.py variants
+	$(BIN)/python benchmarks/waves.py growth
+ifdef CHECKS
+	$(BIN)/python benchmarks/waves.py heartbeats "$(CHECKS)"
+	$(BIN)/python benchmarks/vision.py "$(CHECKS)"
+endif
 
 # The verdicts under the newest dependencies, in an environment of its own.
 newest:
