@@ -9,7 +9,8 @@ from matplotlib.text import Text
 
 from reprolib.plots.style import CJK_FONTS
 
-DPI = 240  # shown at half size, for sharp lines on dense screens
+DPI = 240
+PIXELS_PER_INCH = 100  # on the page, where lettering of 10.5 points then matches the captions
 
 
 def _has_chinese(text: Text) -> bool:

@@ -438,10 +438,10 @@ class Page:
         _check_name(name)
         if not get_ipython():
             return
-        from reprolib.publishing.figures import DPI, png_and_pdf  # Matplotlib is slow to import
+        from reprolib.publishing.figures import PIXELS_PER_INCH, png_and_pdf  # slow to import
 
         png, pdf = png_and_pdf(figure)
-        image = Image(png, width=round(figure.get_figwidth() * DPI / 2), alt=caption)
+        image = Image(png, width=round(figure.get_figwidth() * PIXELS_PER_INCH), alt=caption)
         note = {"figure": name, "alt": caption, "pdf": b64encode(pdf).decode()}
         display(image, metadata={NOTE: note})
         self._show("text/html", markup.caption(name, caption), {"caption": name})

@@ -58,10 +58,12 @@ def test_claims_textbook_code_and_tables_reach_the_report(toy_book, reprolib):
 
 
 def test_a_plain_report_shows_no_code(toy_book, reprolib):
-    add_cells(toy_book, ["print(6 * 7)", "hide-input"], first_tags=["plain-report"])
+    add_cells(
+        toy_book, ["print(6 * 7, flush=True)\nprint(43)", "hide-input"], first_tags=["plain-report"]
+    )
     assert reprolib("run", "dice", "--out", "out")[0] == 0
     report = Path("out/report.html").read_text(encoding="utf-8")
-    assert ('class="highlight"' in report, "<pre>42" in report) == (False, True)
+    assert ('class="highlight"' in report, "<pre>42\n43" in report) == (False, True)
 
 
 def test_a_report_joins_neighbouring_folds_and_shows_figures_at_their_size(toy_book, reprolib):
@@ -76,7 +78,7 @@ def test_a_report_joins_neighbouring_folds_and_shows_figures_at_their_size(toy_b
     report = Path("out/report.html").read_text(encoding="utf-8")
     folds = re.findall(r'(?s)<details class="code">(.*?)</details>', report)
     assert [("matplotlib" in fold, "small" in fold) for fold in folds] == [(1, 1), (0, 0)]
-    assert re.findall(r'<img [^>]* width="(\d+)"', report) == ["240", "600"]
+    assert re.findall(r'<img [^>]* width="(\d+)"', report) == ["200", "500"]
 
 
 def test_a_table_shows_the_chosen_columns_and_exports_all(toy_book, reprolib):

@@ -52,6 +52,15 @@ def test_bars_print_their_values(visit):
     expect(slider).to_contain_text(": 0.818")
 
 
+def test_the_rough_set_slider_starts_at_the_source_and_names_a_single_cut_gamma(visit):
+    slider = visit("notebooks/rough_sets.html").locator("div.slider").first
+    note = slider.locator(".slider-note")
+    expect(note).to_have_text("β = 0.29, α = 0.71")
+    slider.get_by_label("loss of deferring").press("End")
+    expect(note).to_contain_text("γ")
+    expect(note).not_to_contain_text("α")
+
+
 def test_a_scoreboard_link_lands_on_its_claim_and_back_finds_the_fold_open(visit):
     page = visit("scoreboard.html")
     for number in (0, -1):

@@ -59,6 +59,7 @@ def test_a_page_is_whole_and_fits_a_phone(visit, site, name):
     page.evaluate(OPEN_FOLDS)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate(CUT_OFF) == []
+    assert page.locator("span.math.scrolls:not(.wide)").count() == 0, "a needless hint"
 
     assert not re.findall(r"\\[A-Za-z(\[].{0,30}|\$\S[^$]*\$", page.evaluate(PROSE)), "raw TeX"
     broken = "[data-mjx-error], .stderr, .traceback, .problematic, article img:not([alt])"

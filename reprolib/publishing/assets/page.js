@@ -28,8 +28,9 @@
     });
     for (const [span, wide] of formulas) span.classList.toggle("wide", wide);
 
-    const boxes = all(".exhibit, .pst-scrollable-table-container, .math, pre")
-      .map((box) => [box, box.scrollWidth > box.clientWidth + 2]);
+    // A formula in a line has a hidden copy for screen readers, which may be wider than itself.
+    const boxes = all(".exhibit, .pst-scrollable-table-container, .math, pre").map((box) => (
+      [box, !box.matches("span:not(.wide)") && box.scrollWidth > box.clientWidth + 2]));
     for (const [box, wide] of boxes) {
       const marked = box.classList.contains("scrolls");
       if (wide || marked) pinLabels(box, wide);

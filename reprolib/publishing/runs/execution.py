@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -34,13 +34,24 @@ def _describe(source: str) -> str:
     return f"the cell that starts `{source.strip().splitlines()[0]}`"
 
 
+def _joined(outputs: Iterable[Any]) -> list[Any]:
+    """Join printed text, which a kernel sends in more pieces when it is slow."""
+    joined: list[Any] = []
+    for output in outputs:
+        if joined and output.output_type == joined[-1].output_type == "stream":
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined
+
+
 def _remove_machine_details(notebook: Any) -> None:
     """Drop time stamps, and stderr, which the user has seen and which may name their folders."""
     notebook.metadata.papermill = {"parameters": notebook.metadata.papermill["parameters"]}
     for cell in notebook.cells:
         cell.metadata.pop("papermill", None)
         if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            cell.outputs = _joined(out for out in cell.outputs if out.get("name") != "stderr")
 
 
 def run_chapter(

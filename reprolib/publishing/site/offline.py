@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
 
 from reprolib.publishing.site.report import mathjax_script
@@ -39,6 +40,14 @@ def _unlink_files(
         context["body"] = re.sub(r' href="_(images|downloads)/[^"]*"', "", context["body"])
 
 
+def _keep_equation_numbers(_app: Sphinx, tree: nodes.document) -> None:
+    r"""Sphinx would put a formula of several lines in ``split``, where ``\tag`` is an error."""
+    for formula in tree.findall(nodes.math_block):
+        if r"\tag" in formula.astext() and not formula["nowrap"]:
+            formula["nowrap"] = True
+            formula[:] = [nodes.Text(rf"\[{formula.astext()}\]")]
+
+
 def _copy_mathjax(app: Sphinx, error: Exception | None) -> None:
     if error is None:
         shutil.copyfile(mathjax_script(), Path(app.outdir) / "_static" / _MATHJAX)
@@ -50,5 +59,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _ask_for_no_icon)
     app.connect("html-page-context", _unlink_files)
+    app.connect("doctree-read", _keep_equation_numbers)
     app.connect("build-finished", _copy_mathjax)
     return {"parallel_read_safe": True}
