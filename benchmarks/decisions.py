@@ -11,6 +11,7 @@ FOLDER holds tables/ and files/, the data that we may not ship.
 """
 
 import argparse
+import math
 import pickle
 import resource
 import subprocess
@@ -18,6 +19,7 @@ import sys
 import time
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +37,7 @@ from reprolib.evaluation.folds import plan_folds
 from reprolib.evaluation.intervals import Interval, interval
 from reprolib.evaluation.priced_baselines import best_single_level, deferring_cart
 
-FOLDS, MOST_ROWS = 3, 5000
+FOLDS, MOST_ROWS, ENOUGH_TESTED = 3, 5000, 1000
 # The loss of missing the rarest class, of deferring, and of reading every column.
 SETTINGS = {"equal": (1, 0.25, 0.1), "unequal": (10, 0.5, 0.2)}
 # Rows, columns, how many of those are text, and how many values these have.
@@ -69,16 +71,17 @@ def tables(folder):
     yield "other", "digits", *load_digits(return_X_y=True, as_frame=True)
 
 
-def in_folds(X, y):
-    """At most MOST_ROWS rows, as (training rows, their classes, test rows, theirs) by fold."""
+def in_folds(X, y, enough=ENOUGH_TESTED):
+    """(Training rows, their classes, test rows, theirs) by fold, until `enough` are tested."""
     rows = np.random.RandomState(0).permutation(len(X))[:MOST_ROWS]
     X, y = X.iloc[rows].reset_index(drop=True), pd.factorize(y, sort=True)[0][rows]
-    splits = plan_folds(X, FOLDS, 0, y=y).splits
+    X.attrs = {}  # the reader's notes, which the old release could not unpickle
+    splits = plan_folds(X, FOLDS, 0, y=y).splits[: math.ceil(FOLDS * enough / len(X))]
     return [(X.iloc[train], y[train], X.iloc[test], y[test]) for train, test in splits]
 
 
 def losses(folds, miss):
-    counts = np.bincount(np.concatenate([truth for *_, truth in folds]))
+    counts = np.bincount(np.concatenate(folds[0][1::2]))
     loss = rl.zero_one_loss(len(counts))
     loss[:, counts.argmin()] *= miss
     return pd.DataFrame(loss)
@@ -92,33 +95,38 @@ def total_costs(parts, folds, loss, defer_cost, reading):
     return row_costs(rows, loss, defer_cost).to_numpy()
 
 
-def sequential_costs(folds, setting, release):
-    miss, defer_cost, reading = setting
-    loss, columns = losses(folds, miss), folds[0][0].columns
-    prices = dict.fromkeys(columns, reading / len(columns))
-    old = {"defer_cost": defer_cost, "attribute_cost": reading}
-    found = {name: [] for name in ("ours", "three-way", "0.1.0", "single level", "CART")}
+def sequential_decisions(folds, loss, defer_cost, reading):
+    """Each rule's decisions, fold by fold."""
+    prices = dict.fromkeys(folds[0][0].columns, reading / folds[0][0].shape[1])
+    found = {name: [] for name in ("ours", "three-way", "single level", "CART")}
     for X, y, new, _ in folds:
         model = rl.SequentialRiskClassifier(None, loss, defer_cost, prices).fit(X, y)
-        granules = rl.SequentialThreeWayClassifier(loss=loss, **old).fit(X, y)
+        granules = rl.SequentialThreeWayClassifier(
+            loss=loss, defer_cost=defer_cost, attribute_cost=reading
+        )
         found["ours"].append(model.decide(new))
-        found["three-way"].append(granules.decide(new))
+        found["three-way"].append(granules.fit(X, y).decide(new))
         found["single level"].append(best_single_level(model, X, y, new))
         found["CART"].append(deferring_cart(model, X, y, new))
-    jobs = pickle.dumps([(old, X, y, new) for X, y, new, _ in folds])
-    command = [sys.executable, "-c", RELEASED]  # which imports from the folder where it runs
-    answer = subprocess.run(command, input=jobs, cwd=release, stdout=subprocess.PIPE, check=True)
-    found["0.1.0"] = pickle.loads(answer.stdout)
-    return {
-        name: total_costs(parts, folds, loss, defer_cost, reading) for name, parts in found.items()
-    }
+    return found
 
 
 def costs(release, folder):
-    results = {}
-    for group, name, X, y in tables(folder):
-        for label, setting in SETTINGS.items():
-            results[label, group, name] = sequential_costs(in_folds(X, y), setting, release)
+    split = {(group, name): in_folds(X, y) for group, name, X, y in tables(folder)}
+    cases = list(product(split, SETTINGS))
+    jobs = [
+        ({"defer_cost": SETTINGS[label][1], "attribute_cost": SETTINGS[label][2]}, X, y, new)
+        for table, label in cases
+        for X, y, new, _ in split[table]
+    ]
+    command = [sys.executable, "-c", RELEASED]  # which imports from the folder where it runs
+    answer = subprocess.check_output(command, input=pickle.dumps(jobs), cwd=release)
+    released, results = iter(pickle.loads(answer)), {}
+    for table, label in cases:
+        folds, (miss, *rates) = split[table], SETTINGS[label]
+        setting = folds, losses(folds, miss), *rates
+        found = sequential_decisions(*setting) | {"0.1.0": [next(released) for _ in folds]}
+        results[label, *table] = {name: total_costs(rows, *setting) for name, rows in found.items()}
     compare(results)
 
 
@@ -205,7 +213,7 @@ def blanks():
     laboratory = {"TSH": 22.78, "T3": 11.41, "TT4": 14.51, "T4U": 11.41}
     prices = dict.fromkeys(X.columns, 1) | laboratory
     advice = {"blank": [], "left out": []}
-    for train, classes, new, truth in in_folds(X, y == "hypothyroid"):
+    for train, classes, new, truth in in_folds(X, y == "hypothyroid", len(X)):
         rule = rl.SequentialRiskClassifier(None, [[0, 5000], [1000, 0]], 650, prices)
         rule, ill = rule.fit(train, classes), new[truth == 1]
         advice["blank"].append(rule.advise(ill.assign(**dict.fromkeys(laboratory, np.nan))))
