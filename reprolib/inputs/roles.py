@@ -40,7 +40,7 @@ def judge_columns(table: pd.DataFrame, labels: Integers, named: bool = True) -> 
 
 def find_roles(table: pd.DataFrame, y: "pd.Series[Any]", named: bool = True) -> dict[str, str]:
     """The role of each column that should not be learned from, by name."""
-    roles = judge_columns(table, pd.factorize(y)[0], named)
+    roles = judge_columns(table, pd.factorize(np.asarray(y))[0], named)
     return {str(table.columns[place]): role for place, role in roles.items() if role != TRAIT}
 
 
