@@ -49,7 +49,7 @@ def granules(
                 axes.plot(
                     *xy[(classes == name) & ~inside].T, markerfacecolor="none", alpha=0.5, **look
                 )
-            axes.plot(*xy[centre], "k*", markersize=9, label="the object", zorder=1)
+            axes.plot(*xy[centre], "k*", markersize=13, mec="white", label="the object", zorder=3)
             # The circles are named in the legend, where no point can lie under a name.
             turn = np.linspace(0, 2 * np.pi, 200)
             for number, (name, radius) in enumerate(radii.items()):

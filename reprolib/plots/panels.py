@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from reprolib.plots.style import REGION_COLOURS, canvas, legend_above, line
 
 _LETTERS_ACROSS = 52  # of a title, in the width of a figure
+_TICKS_IN_HALF = 8  # of the width of a figure
 
 
 def _title(title: str, across: int) -> str:
@@ -54,7 +55,8 @@ def line_panels(
                     low, high = values - half, values + half
                     axes.fill_between(table.index, low, high, color=look["color"], alpha=0.18, lw=0)
             axes.set_title(_title(title, min(len(panels), 2)))
-            axes.set(xlabel=table.index.name, ylabel=ylabel, xticks=table.index)
+            step = 1 if len(panels) == 1 else -(-len(table) // _TICKS_IN_HALF)
+            axes.set(xlabel=table.index.name, ylabel=ylabel, xticks=table.index[::step])
         legend_above(figure, grid[0])
     return figure
 

@@ -109,7 +109,7 @@ def scene_panels(panels: Mapping[str, pd.DataFrame], aspect: float = 4 / 3) -> F
                 while any(abs(left - a) < 0.33 and abs(top - b) < 0.06 for a, b in written):
                     top += 0.02
                 written.append((left, top))
-                paper = {"facecolor": "white", "alpha": 0.8, "lw": 0, "pad": 0.6}
+                paper = {"facecolor": "white", "lw": 0, "pad": 0.6}
                 axes.text(left, top, box["class"], color=colour, size=9.5, va="top", bbox=paper)
             axes.set(title=title, xlim=(0, aspect), ylim=(1, 0), xticks=[], yticks=[], aspect=1)
             axes.spines[:].set(visible=True, color=GREY)
