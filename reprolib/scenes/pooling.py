@@ -6,7 +6,7 @@ vans. A regression of each class on all the scores learns both, but needs more i
 
 So there are three opinions of each class: its own measurements alone, the tree, and the regression.
 The pool is a weighted mean of their log-odds, with the weights that do best on held-out training
-images. Where neither kind of context helps, the weight goes to the class's own measurements.
+images. Unless it does clearly better there, the class's own measurements get all the weight.
 """
 
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from sklearn.preprocessing import StandardScaler
 
 from reprolib.graphical.belief_propagation import BinaryTree
 from reprolib.graphical.chow_liu import ChowLiuTree
-from reprolib.inputs.arrays import Floats, Mask
+from reprolib.inputs.arrays import Floats, Integers, Mask
 from reprolib.inputs.frames import row_keys
 from reprolib.inputs.holdout import Splits, deal_folds, related_rows
 from reprolib.scenes.measurements import fit_each_class, log_odds_of
@@ -94,6 +94,17 @@ def _best_mean(opinions: Floats, outcome: Mask) -> Floats:
     return np.asarray(best.x)
 
 
+def _beats_the_first(opinions: Floats, shares: Floats, present: Mask, related: Integers) -> bool:
+    """Whether the pool's log loss is below the first opinion's by two standard errors.
+
+    `opinions` has the shape (opinions, images, classes). Related images count as one.
+    """
+    against = np.where(present, -opinions, opinions)
+    saved = np.logaddexp(0, against[0]) - np.logaddexp(0, np.tensordot(shares, against, axes=1))
+    by_group = np.bincount(np.unique(related, return_inverse=True)[1], saved.sum(axis=1))
+    return bool(by_group.mean() > 2 * by_group.std(ddof=1) / np.sqrt(len(by_group)))
+
+
 class _Features:
     """What the regression sees: the standardised measurements, and the kind of scene.
 
@@ -135,7 +146,8 @@ class OpinionPool:
     ) -> Self | None:
         """None if all the images are copies of one, so that nothing can be held out."""
         scenes = np.unique(row_keys(present), return_inverse=True)[1]
-        folds = deal_folds(scenes, related_rows(measured, scenes), FOLDS)
+        related = related_rows(measured, scenes)
+        folds = deal_folds(scenes, related, FOLDS)
         if len(folds) < 2:
             return None
         tree, features = fitted.distribution_, _Features(measured)
@@ -148,8 +160,10 @@ class OpinionPool:
             other = clone(fitted).set_params(root=0).fit(present[train]).distribution_
             by_tree[test] += _tree_change(other, log_ratio[test])
         by_regression = curves[:, 0] + curves[:, 1] * predicted
-        opinions = [_alone(tree, ratio).ravel() for ratio in (log_ratio, by_tree, by_regression)]
-        shares = _best_mean(np.array(opinions), present.ravel())
+        opinions = np.array([_alone(tree, ratio) for ratio in (log_ratio, by_tree, by_regression)])
+        shares = _best_mean(opinions.reshape(len(opinions), -1), present.ravel())
+        if not _beats_the_first(opinions, shares, present, related):
+            shares = np.array([1.0, 0.0, 0.0])
         return cls(tree, features, ridge, curves, shares)
 
     def probabilities(self, measured: Floats, log_ratio: Floats) -> Floats:

@@ -44,6 +44,21 @@ def test_copies_of_training_images_do_not_win_the_regression_a_share():
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_few_images_of_unrelated_classes_give_context_no_share(seed):
+    random = np.random.RandomState(seed)
+    presence = random.rand(30, 14) < 0.3
+    scores, later = presence + random.normal(size=(30, 14)), random.normal(size=(5, 14))
+    model = rl.TreeContextModel().fit(presence, scores)
+    pooled = model.predict_proba(later)
+    np.testing.assert_allclose(pooled, model.set_params(cooccurrence=False).predict_proba(later))
+
+
+def test_a_few_images_of_related_classes_are_enough():
+    scores, few = PRESENCE + NOISE, slice(30)
+    assert loss(PRESENCE, scores, few) < 0.95 * loss(PRESENCE, scores, few, cooccurrence=False)
+
+
 def test_the_default_is_no_worse_than_its_input_on_yeast():
     X, y = rl.load_dataset("yeast_multilabel")
     X, gains = StandardScaler().fit_transform(X), []
