@@ -10,9 +10,10 @@ import nbformat
 import pytest
 from pypdf import PdfReader
 
-from reprolib.publishing.chapters import all_chapters
-from reprolib.publishing.results import NOTE, tags
+from reprolib.publishing.chapters import Chapter, all_chapters
+from reprolib.publishing.results import NOTE, Run, tags
 from reprolib.publishing.site.public_names import public_names
+from reprolib.publishing.site.report import render_report
 
 ROOT = Path(__file__).resolve().parents[2]
 CHAPTERS = [chapter.name for chapter in all_chapters()]
@@ -155,3 +156,16 @@ def test_a_copied_example_runs(visit, sub_path):
     copied = page.evaluate("navigator.clipboard.readText()")
     assert "rl.posterior(" in copied
     exec(copied, {})
+
+
+def test_a_report_fits_a_phone_and_draws_its_formulas_and_sliders(visit, site, tmp_path):
+    chapter = Chapter("bayes_decision")
+    notebook = nbformat.read(site / "runs" / chapter.name / f"{chapter.name}.ipynb", 4)
+    report = render_report(Run.of(chapter, notebook))
+    (tmp_path / "report.html").write_text(report, encoding="utf-8")
+    page = visit("report.html", tmp_path.as_uri())
+    page.evaluate(OPEN_FOLDS)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(CUT_OFF) == []
+    assert page.locator(".math svg").count() >= page.locator(".math").count() > 0
+    assert "0.818" in page.text_content("div.slider svg")

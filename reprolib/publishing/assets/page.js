@@ -21,10 +21,21 @@
     });
   }
 
+  // A browser would break the line between a formula and the full stop after it.
+  function attachPunctuation() {
+    for (const span of all("span.math")) {
+      const after = span.nextSibling;
+      const marks = after?.nodeType === Node.TEXT_NODE && after.data.match(/^[.,;:?)]+/)?.[0];
+      if (!marks) continue;
+      after.deleteData(0, marks.length);
+      span.append(marks);
+    }
+  }
+
   function markWhatScrolls() {
     const formulas = all("span.math:has(svg)").map((span) => {
       const room = span.closest("p, li, td, th, dd, div").clientWidth;
-      return [span, room > 0 && span.querySelector("svg").getBoundingClientRect().width > room];
+      return [span, room > 0 && span.querySelector("svg").getBoundingClientRect().width > room - 8];
     });
     for (const [span, wide] of formulas) span.classList.toggle("wide", wide);
 
@@ -103,6 +114,7 @@
   document.addEventListener("toggle", markSoon, true);
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
+    attachPunctuation();
     markWhatScrolls();
     // Formulas and pictures have moved the target since the browser scrolled to it.
     if (!returning) document.querySelector(":target")?.scrollIntoView({behavior: "instant"});
