@@ -46,8 +46,10 @@ LARGE_SIZES = [(500_000, 20, 5, 200), (500_000, 20, 20, 5)]
 RELEASED = """
 import pickle, sys
 import reprolib as rl
-model = rl.SequentialThreeWayClassifier
-found = [model(**costs).fit(X, y).decide(new) for costs, X, y, new in pickle.load(sys.stdin.buffer)]
+found = []
+for costs, X, y, new in pickle.load(sys.stdin.buffer):
+    model = rl.SequentialThreeWayClassifier(**costs).fit(X, y)
+    found.append((model.decide(new), model.predict_proba(new)))
 pickle.dump(found, sys.stdout.buffer)
 """
 
@@ -111,22 +113,46 @@ def sequential_decisions(folds, loss, defer_cost, reading):
     return found
 
 
-def costs(release, folder):
-    split = {(group, name): in_folds(X, y) for group, name, X, y in tables(folder)}
-    cases = list(product(split, SETTINGS))
+def by_least_risk(chances, loss, defer_cost):
+    chosen, _ = decide_or_defer(chances, loss.to_numpy(), defer_cost)
+    return decision_table(chosen, loss.index.to_numpy(), None)
+
+
+def released_answers(release, split):
+    """Release 0.1.0's decisions and class shares for each setting and table, fold by fold."""
+    cases = list(product(SETTINGS, split))
     jobs = [
         ({"defer_cost": SETTINGS[label][1], "attribute_cost": SETTINGS[label][2]}, X, y, new)
-        for table, label in cases
+        for label, table in cases
         for X, y, new, _ in split[table]
     ]
     command = [sys.executable, "-c", RELEASED]  # which imports from the folder where it runs
-    answer = subprocess.check_output(command, input=pickle.dumps(jobs), cwd=release)
-    released, results = iter(pickle.loads(answer)), {}
-    for table, label in cases:
-        folds, (miss, *rates) = split[table], SETTINGS[label]
-        setting = folds, losses(folds, miss), *rates
-        found = sequential_decisions(*setting) | {"0.1.0": [next(released) for _ in folds]}
-        results[label, *table] = {name: total_costs(rows, *setting) for name, rows in found.items()}
+    found = pickle.loads(subprocess.check_output(command, input=pickle.dumps(jobs), cwd=release))
+    return {(label, table): [found.pop(0) for _ in split[table]] for label, table in cases}
+
+
+def released_decisions(answers, loss, defer_cost):
+    """The release takes no losses, so it is also tried with the Bayes rule on its class shares."""
+    return {
+        "0.1.0": [rows for rows, _ in answers],
+        "0.1.0, Bayes rule": [
+            by_least_risk(shares, loss, defer_cost).assign(attributes=rows["attributes"].to_numpy())
+            for rows, shares in answers
+        ],
+    }
+
+
+def costs(release, folder):
+    split = {(group, name): in_folds(X, y) for group, name, X, y in tables(folder)}
+    results = {}
+    for (label, table), answers in released_answers(release, split).items():
+        folds, (miss, defer_cost, reading) = split[table], SETTINGS[label]
+        loss = losses(folds, miss)
+        found = sequential_decisions(folds, loss, defer_cost, reading)
+        results[label, *table] = {
+            name: total_costs(parts, folds, loss, defer_cost, reading)
+            for name, parts in (found | released_decisions(answers, loss, defer_cost)).items()
+        }
     compare(results)
 
 
@@ -145,8 +171,7 @@ def model(folder):
             chances = [rule.fit(X, y).predict_proba(new) for X, y, new, _ in folds]
             for label, (miss, defer_cost, _) in SETTINGS.items():
                 loss = losses(folds, miss)
-                chosen, _ = decide_or_defer(np.vstack(chances), loss.to_numpy(), defer_cost)
-                rows = decision_table(chosen, loss.index.to_numpy(), None)
+                rows = by_least_risk(np.vstack(chances), loss, defer_cost)
                 found = total_costs([rows], folds, loss, defer_cost, 0)
                 results.setdefault((label, group, name), {})[learner] = found
     compare(results)
