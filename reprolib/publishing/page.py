@@ -22,7 +22,7 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 from IPython.core.getipython import get_ipython
-from IPython.display import Image, display
+from IPython.display import display
 from tqdm import tqdm
 
 from reprolib.datasets.catalogue import list_datasets
@@ -441,9 +441,11 @@ class Page:
         from reprolib.publishing.figures import PIXELS_PER_INCH, png_and_pdf  # slow to import
 
         png, pdf = png_and_pdf(figure)
-        image = Image(png, width=round(figure.get_figwidth() * PIXELS_PER_INCH), alt=caption)
+        # Not IPython's Image, which takes no alternative text in the version that Colab has.
+        look = {"width": round(figure.get_figwidth() * PIXELS_PER_INCH), "alt": caption}
         note = {"figure": name, "alt": caption, "pdf": b64encode(pdf).decode()}
-        display(image, metadata={NOTE: note})
+        picture = {"image/png": b64encode(png).decode()}
+        display(picture, raw=True, metadata={"image/png": look, NOTE: note})
         self._show("text/html", markup.caption(name, caption), {"caption": name})
 
     def slider(self, name: str, chart: dict[str, Any], caption: str) -> None:
