@@ -30,6 +30,9 @@ def png_and_pdf(figure: Figure) -> tuple[bytes, bytes]:
             text.set_fontfamily([*CJK_FONTS, *own] if first else [*own, *CJK_FONTS])
         figure.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
 
+        # The layout is settled, and working it out again would take longer than the drawing.
+        restore.callback(figure.set_layout_engine, figure.get_layout_engine())
+        figure.set_layout_engine(None)
         # Publishers ask for TrueType, which the outlines of most Chinese fonts are not.
         font_type = 3 if any(map(_has_chinese, texts)) else 42
         restore.enter_context(matplotlib.rc_context({"pdf.fonttype": font_type}))

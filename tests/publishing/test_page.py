@@ -150,7 +150,7 @@ def test_latex_names_data_sets_and_not_their_paths():
 @pytest.mark.skipif(not CJK_FONTS, reason="no Chinese font is installed")
 @pytest.mark.filterwarnings("error")  # Matplotlib warns of each character that it draws as a box
 def test_chinese_labels_on_any_figure_are_drawn(caplog):
-    figure = Figure()
+    figure = Figure(layout="constrained")
     axes = figure.subplots()
     axes.bar(["健康", "患病"], [1, 2], label="风险")
     axes.set_title("决策 $x^2$")
@@ -160,6 +160,7 @@ def test_chinese_labels_on_any_figure_are_drawn(caplog):
     assert "风险" in PdfReader(BytesIO(pdf)).pages[0].extract_text()
     assert "glyph" not in caplog.text
     assert axes.title.get_fontfamily() == ["sans-serif"]
+    assert figure.get_constrained_layout()
 
 
 def test_a_slider_has_each_rows_value_at_its_position():
