@@ -18,6 +18,8 @@ from reprolib.publishing.site.cells import shown_cells
 from reprolib.publishing.site.downloads import cells_with_links, link
 from reprolib.publishing.site.launch import Repository
 
+_ROWS_ON_A_PAGE = 45
+
 
 @dataclass(frozen=True)
 class Edition:
@@ -65,6 +67,13 @@ def _make_editable(cells: list[Any]) -> None:
             cell.metadata.tags = ["remove-input"]
 
 
+def _unfolded(html: str) -> str:
+    """Claims or a table for print. A folded table that would fill a page is left to the site."""
+    if html.count("<tr>") > _ROWS_ON_A_PAGE:
+        return html.replace("</summary>", " The site has this long table.</summary>")
+    return html.replace("<details", "<details open")
+
+
 def _prepare_code(cell: Any, printed: bool) -> None:
     if not cell.source or (printed and "hide-input" in tags(cell)):
         cell.metadata.tags = [*(tag for tag in tags(cell) if tag != "hide-input"), "remove-input"]
@@ -73,7 +82,7 @@ def _prepare_code(cell: Any, printed: bool) -> None:
         cell.metadata.setdefault("mystnb", {})["image"] = {"alt": " ".join(descriptions)}
     for output in cell.outputs if printed else ():
         if output.get("metadata", {}).get(NOTE, {}).keys() & {"table", "claims"}:
-            output.data["text/html"] = output.data["text/html"].replace("<details", "<details open")
+            output.data["text/html"] = _unfolded(output.data["text/html"])
 
 
 def _fold_solutions(cells: list[Any], printed: bool) -> list[Any]:
