@@ -118,7 +118,7 @@ _KERNEL = _kernel_coefficients()
 def _in_cells(points: Floats) -> tuple[Integers, Floats]:
     """Each point's cell of width 1, and the Chebyshev polynomials at its place in that cell."""
     cells = points.astype(np.intp)
-    return cells, chebvander(2 * (points - cells) - 1, _DEGREE)
+    return cells, np.asarray(chebvander(2 * (points - cells) - 1, _DEGREE), dtype=np.float64)
 
 
 def _series_sums(x: Floats, centres: Floats) -> Floats:

@@ -220,7 +220,7 @@ class HierarchicalDynamicNaiveBayes(SequenceClassifier):
         ['C', 'X1', 'X2', 'X3']
         """
         check_name(self.passing, ("probabilities", "grade"), "passing")
-        if np.ndim(self.shape):
+        if np.asarray(self.shape).ndim:
             raise ValueError("in a hierarchy, shape must be a number, 'shared' or 'per_attribute'")
         hierarchy = COGNITIVE_HIERARCHY if self.hierarchy is None else self.hierarchy
         nodes = _bottom_up(hierarchy)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ def group_level(X: Table, groups: ArrayLike | None) -> Hashable | None:
     for name in X.index.names:
         if name is None or X.index.names.count(name) > 1:
             continue
-        level = X.index.get_level_values(name)
+        level = X.index.get_level_values(cast("str", name))
         if level.hasnans:
             continue
         if groups is not None:
@@ -33,7 +34,7 @@ def group_level(X: Table, groups: ArrayLike | None) -> Hashable | None:
 def read_groups(X: Table, groups: ArrayLike | None, level: Hashable | None) -> ArrayLike | None:
     """`groups` if they are given, or else that `level` of the index if X has it."""
     if groups is None and level is not None and isinstance(X, pd.DataFrame):
-        return X.index.get_level_values(level) if level in X.index.names else None
+        return X.index.get_level_values(cast("str", level)) if level in X.index.names else None
     return groups
 
 

@@ -44,7 +44,8 @@ def granules(
         for axes, (title, (members, radii)) in zip(grid, panels.items(), strict=True):
             inside = np.asarray(members)
             for number, name in enumerate(np.unique(classes)):
-                look = line(number, marker=True) | {"linestyle": "none", "markersize": 4}
+                look = line(number, marker=True)
+                look.update(linestyle="none", markersize=4)
                 axes.plot(*xy[(classes == name) & inside].T, label=f"class {name}", **look)
                 axes.plot(
                     *xy[(classes == name) & ~inside].T, markerfacecolor="none", alpha=0.5, **look

@@ -60,7 +60,7 @@ class Blocks:
         """Where the points of several blocks are."""
         sizes = self.sizes[blocks]
         places = (self.starts[blocks] - sizes.cumsum() + sizes).repeat(sizes)
-        return places + np.arange(len(places))
+        return np.asarray(places + np.arange(len(places)))
 
     def reach(self, low: Floats, high: Floats, limit: float | Floats) -> tuple[Mask, Mask]:
         """Which blocks are wholly within `limit` of all of a box, and which may be partly.
