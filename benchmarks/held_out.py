@@ -23,7 +23,7 @@ def compare(name: str) -> dict[str, float]:
             make_pipeline(scaler, KNeighborsClassifier(5)), defer_cost=0.25
         )
         decisions = rl.cross_val_decide(peer, X, y)
-        row[f"5-NN cost, {label}"] = rl.score_decisions(decisions)["cost"]
+        row[f"5-NN cost, {label}"] = rl.score_decisions(decisions, attribute_cost=0.1)["cost"]
         row[f"5-NN accuracy at our coverage, {label}"] = (
             1 - rl.risk_coverage(decisions, [row["decided"]]).iloc[0]
         )

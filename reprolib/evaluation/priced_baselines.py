@@ -90,7 +90,7 @@ def _pruned_outcomes(
     counts = model.decision_path(train).T @ np.eye(classes)[codes]
     sizes = counts.sum(axis=1)
     children = np.column_stack([tree.children_left, tree.children_right])
-    splits = np.flatnonzero(children[:, 0] >= 0)  # a parent comes before its children
+    splits = np.flatnonzero(children[:, 0] >= 0).tolist()  # parents come before children
 
     shares, paid = np.tile(class_prior(codes, classes), (len(sizes), 1)), np.zeros(len(sizes))
     read: dict[int, list[int]] = {0: []}
@@ -158,7 +158,7 @@ def deferring_cart(
     widths = np.maximum(encoder.categories, 1)
     owners = np.repeat(np.arange(X.shape[1]), widths)
     category = np.concatenate([np.arange(width) for width in widths])
-    prices = np.array([costs.price_list.price([owner]) for owner in owners])
+    prices = np.array([costs.price_list.price([owner]) for owner in owners.tolist()])
 
     def columns(table: pd.DataFrame, dearest: float) -> Matrix:
         """Numbers, and a column for each category. A test that is too dear is made constant."""

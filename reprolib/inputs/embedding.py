@@ -129,8 +129,8 @@ class Embedding:
             common = pd.Series(text).value_counts().index[:MOST_CATEGORIES].to_numpy()
             axes.append(np.full(len(names) - UNSEEN, _UNKNOWN, dtype=np.int8))
             axes[-1][common - UNSEEN] = np.arange(len(common))
-        low, span, median, variance = scales
-        return cls(schema, low, span, median, variance, axes)
+        lows, spans, medians, variances = scales
+        return cls(schema, lows, spans, medians, variances, axes)
 
     def place(self, table: pd.DataFrame) -> Coordinates:
         """The coordinates of any rows."""
@@ -148,7 +148,7 @@ class Embedding:
                 text[slot, rows] = axes[codes[:, slot] - UNSEEN]
 
         continuous, missing = self.schema.continuous, {}
-        for slot in np.flatnonzero(np.isnan(numbers).any(axis=1)):
+        for slot in np.flatnonzero(np.isnan(numbers).any(axis=1)).tolist():
             blank = np.isnan(numbers[slot])
             numbers[slot, blank] = self.median[slot]
             missing[continuous[slot]] = blank, float(self.variance[slot])
