@@ -51,7 +51,7 @@ def test_plain_papermill_refuses_an_unknown_parameter(toy_book):
     [
         (["run", "rough_set"], "did you mean 'rough_sets'"),
         (["list", "bayes-decisions"], "did you mean 'bayes_decision'"),
-        (["verify", "rough_sets", "sequential"], "did you mean 'sequential_three_way'"),
+        (["verify", "rough_sets", "sequential_threeway"], "did you mean 'sequential_three_way'"),
         (["run", "rough_sets", "-p", "los", "1"], "did you mean 'loss'"),
         (["run", "rough_sets", "-p", "loss", "[1, 2]"], "loss must be list[list[float]]"),
         (["run", "rough_sets", "-p", "loss", "[[1,"], "not valid YAML"),

@@ -26,6 +26,7 @@ def test_an_untouched_chapter_is_green(book, reprolib):
     assert results["claims"][2] == {
         "id": "risk-healthy",
         "where": "section 2.3.3, step 3",
+        "kind": "result",
         "printed": "1.092",
         "computed": pytest.approx(12 / 11),
         "verdict": "differs",
