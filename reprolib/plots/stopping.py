@@ -61,9 +61,9 @@ def threshold_bands(actions: pd.DataFrame) -> Figure:
                 axes.barh(place, right - left, _THICKNESS, left, **_LOOKS[action])
             below = place + _THICKNESS / 2 + 0.03
             if len(starts) > 1 and column[0] == "clear":
-                axes.text(edges[1], below, f"{edges[1]:.2g} ", ha="right", va="top", size=9)
+                axes.text(edges[1], below, f"{edges[1]:.2g} ", ha="right", va="top", size=9.5)
             if len(starts) > 1 and column[-1] == "treat":
-                axes.text(edges[-2], below, f" {edges[-2]:.2g}", ha="left", va="top", size=9)
+                axes.text(edges[-2], below, f" {edges[-2]:.2g}", ha="left", va="top", size=9.5)
         axes.set_xscale("logit")
         ticks = [0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99]
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -102,7 +102,7 @@ def patient_flow(counts: pd.DataFrame) -> Figure:
             start = lefts[1]
             axes.barh(place + 0.5, sizes[1], 1 - _THICKNESS, start, color=_PALE, alpha=0.45)
             told = (f"{n:,} {done}" for n, done in zip(sizes, _DONE.values(), strict=True) if n)
-            axes.text(0, place + _THICKNESS / 2 + 0.04, ", ".join(told), va="top", size=9)
+            axes.text(0, place + _THICKNESS / 2 + 0.04, ", ".join(told), va="top", size=9.5)
         axes.set(xlim=(0, counts.iloc[0].sum()), xlabel="patients")
         _frame(figure, axes, list(counts.index))
     return figure
