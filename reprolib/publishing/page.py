@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MOST_ROWS, MOST_COLUMNS = 500_000, 5_000  # granules take time in the square of the rows
+MOST_CELLS = 100_000_000  # so that a chapter stays within 4 GB
 _PACKAGES = ("reprolib", "numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "papermill")
 _BAR: dict[str, Any] = {"delay": 1, "leave": False, "bar_format": "{desc} {percentage:.0f}%"}
 
@@ -204,10 +205,11 @@ class Page:
         name, _ = split_options(source)
         with _explaining_options(name):
             X, y = load_dataset(source.replace(name, located(name), 1), target)
-        if len(X) > MOST_ROWS or X.shape[1] > MOST_COLUMNS:
+        if len(X) > MOST_ROWS or X.shape[1] > MOST_COLUMNS or X.size > MOST_CELLS:
             raise ValueError(
                 f"{name} has {len(X):,} rows and {X.shape[1]:,} attributes, and a chapter takes at "
-                f"most {MOST_ROWS:,} and {MOST_COLUMNS:,}; give it a sample"
+                f"most {MOST_ROWS:,} and {MOST_COLUMNS:,}, and {MOST_CELLS:,} cells; give it a "
+                "sample"
             )
         if name not in self._data and name not in list_datasets().index:
             self.say(markup.account(name, X))

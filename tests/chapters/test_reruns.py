@@ -12,6 +12,7 @@ import pytest
 from notebooks import claims, column, run_cells
 from reprolib.files import book_root
 from reprolib.publishing.chapters import all_chapters
+from reprolib.publishing.page import Page
 
 
 @pytest.mark.parametrize("chapter", all_chapters(), ids=lambda chapter: chapter.name)
@@ -123,3 +124,9 @@ def test_a_table_past_a_chapters_limit_is_refused(tmp_path):
     (tmp_path / "long.csv").write_text("x,class\n" + "1,a\n" * 500_001)
     with pytest.raises(ValueError, match="at most 500,000"):
         run_cells("your_data", data=str(tmp_path / "long.csv"))
+
+
+def test_a_table_of_too_many_cells_is_refused(monkeypatch):
+    monkeypatch.setattr("reprolib.publishing.page.MOST_CELLS", 2000)
+    with pytest.raises(ValueError, match=r"178 rows and 13 attributes.* 2,000 cells"):
+        Page("your_data").load("wine")
