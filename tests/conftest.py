@@ -1,11 +1,15 @@
 import json
 import shutil
+import signal
 from pathlib import Path
 
 import nbformat
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+
+# A shell starts a background job with Ctrl-C ignored, and some tests need to send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 TOY_CELLS = [
     "from reprolib.publishing.page import Page\npage = Page('dice')",
