@@ -98,6 +98,27 @@ def test_a_test_that_was_not_done_is_asked_for(report, price):
     assert column(page, "new-decisions", "reason")[0] == f"first measure score, for {price}"
 
 
+@pytest.mark.parametrize("model", ["default", "logistic"])
+def test_a_priced_column_may_be_absent_from_the_new_rows(report, model):
+    table = loans(400, 6)
+    table["score"] = np.where(table["score"] > 0, "poor", "good")
+    new = pd.DataFrame({"Customer ID": ["N1"], "debt": [0.0]})
+    page = report(table, new, prices={"score": 1}, defer_cost=100, model=model, folds=2)
+    assert column(page, "new-decisions", "action") == ["measure"]
+
+
+def test_three_classes_that_are_named_like_actions_stay_apart_from_them(report):
+    table = loans(600, 0)
+    noisy = table["debt"] + np.random.default_rng(1).normal(0, 0.3, len(table))
+    table["outcome"] = pd.cut(noisy, [-9, -1, 1, 9], labels=["low", "defer", "measure"])
+    new = pd.DataFrame({"debt": [-3.0, 0.0, 1.0, 3.0], "score": 0.0})
+    page = report(table, new, loss=None, defer_cost=0.2)
+    actions = ["decide low", "decide defer", "defer", "decide measure"]
+    assert column(page, "new-decisions", "action") == actions
+    assert "decide **defer** for 1" in page.opening
+    assert "**defer** 1" in page.opening
+
+
 def test_a_limit_on_deferrals_rules_out_deferring_everything(report):
     page = report(loans(400, 1), max_deferred=0.15)
     assert cost_of(page, "defer everything") < cost_of(page, "three-way")
