@@ -19,9 +19,9 @@ from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 from threadpoolctl import ThreadpoolController
 
 from reprolib.decisions.calibration import class_prior, opinion
-from reprolib.decisions.encoding import Matrix, row_blocks
+from reprolib.decisions.encoding import Matrix
 from reprolib.decisions.sampling import class_sample
-from reprolib.inputs.arrays import Floats, Integers
+from reprolib.inputs.arrays import Floats, Integers, row_blocks
 
 MEMBERS = 3
 FEW_CATEGORIES = 8  # trees get a column for each of so many, and class shares for more

@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from reprolib.decisions.bayes import min_error_action
 from reprolib.decisions.calibration import Pool, class_prior
 from reprolib.decisions.committee import Committee
-from reprolib.decisions.encoding import Encoder, Matrix, row_blocks
+from reprolib.decisions.encoding import Encoder, Matrix
 from reprolib.decisions.sampling import FOLDS, HeldOut, class_sample, find_folds
-from reprolib.inputs.arrays import Floats, Integers, Mask
+from reprolib.inputs.arrays import Floats, Integers, Mask, row_blocks
 from reprolib.inputs.estimators import read_features, read_target
 from reprolib.inputs.frames import Table
 

@@ -14,19 +14,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reprolib.inputs.arrays import Floats, Integers
+from reprolib.inputs.arrays import CELLS_AT_ONCE, Floats, Integers, row_blocks
 from reprolib.inputs.schema import UNSEEN, Categorical, Schema
 
 Matrix = NDArray[np.float32]
 
 MOST_CATEGORIES = 1000
-CELLS_AT_ONCE = 4_000_000
-
-
-def row_blocks(rows: int, width: int) -> list[slice]:
-    """Runs of rows that are small enough to work on at once."""
-    step = max(1, CELLS_AT_ONCE // max(1, width))
-    return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def _centre_and_spread(values: Floats) -> tuple[Floats, Floats]:

@@ -15,6 +15,13 @@ Progress = Callable[[float], object]  # is told the share of the work that is do
 
 SUM_TOLERANCE = 1e-6  # admits probabilities that were computed in float32
 LARGEST_COORDINATE = 1e150  # squared distances stay finite in float64
+CELLS_AT_ONCE = 4_000_000
+
+
+def row_blocks(rows: int, width: int) -> list[slice]:
+    """Runs of rows that are small enough to work on at once."""
+    step = max(1, CELLS_AT_ONCE // max(1, width))
+    return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def refuse(values: NDArray[Any], bad: Mask, rule: str) -> NoReturn:

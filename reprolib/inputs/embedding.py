@@ -15,12 +15,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from reprolib.inputs.arrays import Floats, Integers, Mask, as_points
+from reprolib.inputs.arrays import Floats, Integers, Mask, as_points, row_blocks
 from reprolib.inputs.schema import UNSEEN, Categorical, Schema
 
 MOST_CATEGORIES = 100  # a column's rarer values are treated like unseen ones
 FAR = 4  # an outlier lies more than so many times the span of the bulk beyond it
-_CELLS_AT_ONCE = 4_000_000
 _UNKNOWN = -1
 
 Rows = Integers | slice
@@ -136,8 +135,7 @@ class Embedding:
         """The coordinates of any rows."""
         numbers = np.empty((len(self.low), len(table)))
         text = np.empty((len(self.axes), len(table)), dtype=np.int8)
-        step = max(1, _CELLS_AT_ONCE // table.shape[1])
-        for rows in (slice(start, start + step) for start in range(0, len(table), step)):
+        for rows in row_blocks(*table.shape):
             codes, values = self.schema.encode(table.iloc[rows])
             with np.errstate(over="ignore"):
                 scaled = np.clip((values - self.low) / self.span, -1e6, 1e6)

@@ -185,11 +185,11 @@ class SequentialThreeWayClassifier(ClassifierMixin, BaseEstimator):
         seed: int,
     ) -> list[Offer]:
         """Growing sets of columns for the levels to read, each with its price."""
-        # A useless column blurs a granule even if it is free, so free ones wait their turn too.
-        tests = [[column] for column in price_list.free] + price_list.tests
-        token = price_list.prices.min(initial=np.inf) / 10 if price_list.tests else 1.0
-        turns = PriceList([], tests, np.r_[[token] * len(price_list.free), price_list.prices])
         if order is None:
+            # A useless column blurs a granule even if it is free, so free ones wait their turn too.
+            tests = [[column] for column in price_list.free] + price_list.tests
+            token = price_list.prices.min(initial=np.inf) / 10 if price_list.tests else 1.0
+            turns = PriceList([], tests, np.r_[[token] * len(price_list.free), price_list.prices])
             encoder = Encoder.learn(table, self.categorical)
             matrix = encoder.encode(table)
         else:

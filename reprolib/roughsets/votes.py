@@ -16,9 +16,8 @@ from functools import cached_property
 import numpy as np
 
 from reprolib.decisions.bayes import TIE_TOLERANCE
-from reprolib.decisions.encoding import row_blocks
 from reprolib.decisions.losses import DEFERRED
-from reprolib.inputs.arrays import Floats, Integers
+from reprolib.inputs.arrays import Floats, Integers, row_blocks
 from reprolib.inputs.embedding import Coordinates
 from reprolib.roughsets._neighbours import Neighbours
 from reprolib.roughsets.levels import Level

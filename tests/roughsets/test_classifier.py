@@ -206,6 +206,6 @@ def test_blocks_of_rows_give_the_same_counts_and_a_fit_keeps_no_points(monkeypat
     X, y = pd.DataFrame(codes).astype("category"), np.sort(codes[:, 0])
     model = rl.SequentialThreeWayClassifier([rl.Level(3, 0.2), rl.Level(20, 1e-7)]).fit(X, y)
     whole = model.explain(X[:150])
-    monkeypatch.setattr("reprolib.decisions.encoding.CELLS_AT_ONCE", 10_000)
+    monkeypatch.setattr("reprolib.inputs.arrays.CELLS_AT_ONCE", 10_000)
     assert model.explain(X[:150]).equals(whole)
     assert len(pickle.dumps(model)) < 600 * 100 * 8 / 4  # a quarter of one copy of the points
